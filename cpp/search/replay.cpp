@@ -8,6 +8,21 @@
 
 namespace polyregions {
 
+// For a multiple g* of the wall h*, every g*[c] h*[p] - g*[p] h*[c] is zero. Let g and h be within e and f of
+// them in the 1-norm, and let no entry of h exceed H. Replacing g* by g and then h* by h moves the expression
+// by at most e (H + f) + |g| f, and its three roundings by 2 kEpsilon |g| H. kDeepFloor covers underflow.
+bool surely_no_multiple(std::span<const double> form, double error, std::span<const double> wall,
+                        double wall_error, size_t pivot) {
+  const double height = std::abs(wall[pivot]);
+  double magnitude = 0, largest = 0;
+  for (size_t c = 0; c < form.size(); ++c) {
+    magnitude += std::abs(form[c]);
+    largest = std::max(largest, std::abs(form[c] * wall[pivot] - form[pivot] * wall[c]));
+  }
+  const double bound = error * (height + wall_error) + magnitude * (wall_error + 2 * kEpsilon * height);
+  return largest > bound * kSlack + kDeepFloor && std::isfinite(largest);
+}
+
 Replay::Replay(const Problem& problem)
     : features_(problem, true),
       model_(problem.model),
@@ -63,22 +78,12 @@ Features& Replay::cross(const Cut& facet) {
 }
 
 // 0 unless the test is a multiple of the wall; then 1 if it is positive beyond the wall, and otherwise -1.
-//
-// For a multiple g* of the wall h*, every g*[c] h*[p] - g*[p] h*[c] is zero. Let g and h be within e and f of
-// them in the 1-norm, and let no entry of h exceed H. Replacing g* by g and then h* by h moves the expression
-// by at most e (H + f) + |g| f, and its three roundings by 2 kEpsilon |g| H. kDeepFloor covers underflow.
 int Replay::sign_beyond(const Test& test) {
   const int wall_sign = facet_.positive ? -1 : 1;
   if (test == facet_.test) return wall_sign;
-  const double error = features_.load(test, form_.data()), height = std::abs(wall_[pivot_]);
+  const double error = features_.load(test, form_.data());
   if (error == 0) return -1;
-  double magnitude = 0, largest = 0;
-  for (size_t c = 0; c < form_.size(); ++c) {
-    magnitude += std::abs(form_[c]);
-    largest = std::max(largest, std::abs(form_[c] * wall_[pivot_] - form_[pivot_] * wall_[c]));
-  }
-  const double bound = error * (height + wall_error_) + magnitude * (wall_error_ + 2 * kEpsilon * height);
-  if (largest > bound * kSlack + kDeepFloor && std::isfinite(largest)) return 0;
+  if (surely_no_multiple(form_, error, wall_, wall_error_, pivot_)) return 0;
 
   if (exact_wall_.empty()) {
     const auto form = features_.exact().form(facet_.test);

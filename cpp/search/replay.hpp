@@ -4,6 +4,11 @@
 
 namespace polyregions {
 
+// Whether floats prove that a form is no multiple of a wall. Errors are in the 1-norm, and the wall's largest
+// entry is at `pivot`.
+bool surely_no_multiple(std::span<const double> form, double error, std::span<const double> wall,
+                        double wall_error, size_t pivot);
+
 // The features of a region that is known by its states, without a walk.
 class Replay {
  public:

@@ -3,6 +3,7 @@
 
 #include "bindings.hpp"
 #include "cells/vertex_cells.hpp"
+#include "search/replay.hpp"
 #include "search/walk.hpp"
 #include "testing/form_snapshot.hpp"
 
@@ -105,12 +106,19 @@ auto claims_of(Walk& walk) {
   return std::move(walk.record<V>()->claims);
 }
 
+bool refutes_multiple(const std::vector<double>& form, double error, const std::vector<double>& wall,
+                      double wall_error, size_t pivot) {
+  if (form.size() != wall.size() || pivot >= wall.size()) throw py::value_error("the lengths disagree");
+  return surely_no_multiple(form, error, wall, wall_error, pivot);
+}
+
 }  // namespace
 
 void register_ties(py::module_& module) {
   module.def("signs_at_vertices", &claims_of<SignsAtVertices>, Released());
   module.def("loaded_tests", &claims_of<LoadedTests>, Released());
   module.def("multiples", &claims_of<Multiples>, Released());
+  module.def("surely_no_multiple", &refutes_multiple, FloatGuard());
   module.def("rank_bounds", &claims_of<RankBounds>, Released());
 }
 

@@ -136,12 +136,13 @@ def test_leftovers_that_would_outgrow_their_level(limbs, sign):
     check_sum([pr.Linear(np.full((terms, 1), 1 + 2.0**-52)), pr.Linear(weights)], [limbs])
 
 
-def test_a_form_whose_first_limb_is_not_its_largest():
+@pytest.mark.parametrize("limbs", [[6], [6, 6, 2], [6, 6, 3]])
+def test_a_form_whose_first_limb_is_not_its_largest(limbs):
     """The first two levels of a sum cancel each other, which leaves all its digits in later limbs."""
     unit = 2.0**-49  # in the last place of the first level
     cancelling = [1, -1, 5 / 8 * unit, -5 / 16 * unit, -5 / 16 * unit]
     sums = pr.Linear([[*cancelling, 2.0**-exponent / 3] for exponent in (125, 118, 110)])
-    check_sum([pr.Linear(np.ones((6, 1))), sums, pr.Linear([[0.7, 0.3, -0.9]])], [6])
+    check_sum([pr.Linear(np.ones((6, 1))), sums, pr.Linear([[0.7, 0.3, -0.9]])], limbs)
 
 
 @pytest.mark.parametrize("summing", SUMMINGS)

@@ -1,5 +1,8 @@
 """What each shortcut for ties claims in a region holds there in integers."""
 
+import math
+from fractions import Fraction
+
 import numpy as np
 import polyregions as pr
 import pytest
@@ -106,3 +109,41 @@ def test_crossing_kinks_whose_products_underflow():
     second = np.outer([1, 3, 5, 7, 9, 11], rng.integers(-99, 99, 3)) * 2.0**-390
     first = pr.ReLU(rng.normal(size=(3, 2)) * small, rng.normal(size=3) * small)
     check_neighbors(pr.Network([first, pr.ReLU(second)]))
+
+
+def refuted(form, true_form, wall, true_wall):
+    """Whether floats deny that one is a multiple of the other, given errors with nothing to spare."""
+
+    def error(floats, exact):
+        distance = sum(abs(Fraction(a) - b) for a, b in zip(floats, exact, strict=True))
+        return math.nextafter(float(distance), math.inf) if distance else 0
+
+    errors = error(form, true_form), error(wall, true_wall)
+    return _core.testing.surely_no_multiple(form, errors[0], wall, errors[1], np.abs(wall).argmax())
+
+
+@pytest.mark.parametrize("scale", [1, 2.0**-530, 2.0**510])
+def test_floats_never_deny_a_multiple_of_a_wall(scale):
+    rng, denied = np.random.default_rng(0), 0
+
+    def blurred(exact):
+        noise = rng.normal(size=len(exact)) * rng.integers(2, size=len(exact))
+        return exact.astype(float) + noise * scale * rng.choice([0, 1e-12, 0.5, 4])
+
+    for _ in range(20 * ROUNDS):
+        wall, other = (
+            np.array([Fraction(entry) for entry in row])
+            for row in scale * rng.normal(size=(2, rng.integers(2, 4)))
+        )
+        multiple = wall * Fraction(rng.normal())
+        assert not refuted(blurred(multiple), multiple, blurred(wall), wall)
+        denied += refuted(blurred(other), other, blurred(wall), wall)
+    assert denied > 2 * ROUNDS or scale < 1
+
+
+def test_a_multiple_whose_cross_products_round_apart():
+    """They differ by 2^-78, and lie on either side of a midpoint between doubles."""
+    form, wall = 1 + 2.0**-52 * np.array([[2**25 - 1, 2**25 + 1], [2**26 - 1, 2**26 + 1]])
+    assert form[0] * wall[1] != form[1] * wall[0]
+    true_wall = np.array([Fraction(entry) for entry in wall])
+    assert not refuted(form, true_wall * Fraction(form[1]) / true_wall[1], wall, true_wall)
