@@ -147,3 +147,8 @@ def test_a_multiple_whose_cross_products_round_apart():
     assert form[0] * wall[1] != form[1] * wall[0]
     true_wall = np.array([Fraction(entry) for entry in wall])
     assert not refuted(form, true_wall * Fraction(form[1]) / true_wall[1], wall, true_wall)
+
+
+def test_a_multiple_of_which_only_one_cross_product_overflows():
+    wall, exact = [2.0**512] * 2, [2**512] * 2
+    assert not refuted([wall[0], math.nextafter(wall[0], 0)], exact, wall, exact)
