@@ -44,7 +44,7 @@ void ProgramCells::classify(const Word* wanted, Word* positive, Word* both) {
     const Word asked = wanted[w];
     positive[w] = both[w] = 0;
     for_each_member(&asked, 1, [&](int bit) {
-      const Side found = side(watch.tests[64 * w + bit]);
+      const Side found = watched_side(64 * w + bit);
       if (found != Side::nonpositive) (found == Side::both ? both : positive)[w] |= bit_of(bit);
     });
   }

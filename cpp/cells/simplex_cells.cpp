@@ -101,9 +101,9 @@ void SimplexCells::after_push() {
 }
 
 void SimplexCells::list_rows(const Cell& cell) {
-  list_path(cell);
+  const int unchanged = list_path(cell);
   rows_.resize(domain_rows_.size() + cell.depth);
-  for (int i = 0; i < cell.depth; ++i) rows_[domain_rows_.size() + i] = &path_[i]->row;
+  for (int i = unchanged; i < cell.depth; ++i) rows_[domain_rows_.size() + i] = &path_[i]->row;
 }
 
 // A tableau of the listed rows, free of all earlier rounding, at the witness or else near the origin.
@@ -149,9 +149,10 @@ SimplexCells::Verdict SimplexCells::solve_twice(Cell& cell) {
 // Leaves a point in `witness` in any case, which after a failure tells how far out the cell lies.
 SimplexCells::Verdict SimplexCells::solve(Cell& cell) {
   using Outcome = FloatSimplex::Outcome;
+  refuting_.clear();
   const Outcome outcome = simplex_.satisfy(cell.tableau, cell.margin / 8);
   cell.has_tableau = false;
-  if (outcome == Outcome::infeasible && (!features_.certified() || refute(cell))) return Verdict::empty;
+  if (outcome == Outcome::infeasible && refute(cell)) return Verdict::empty;
   cell.tableau.write_point(cell.witness.data());
   if (outcome != Outcome::feasible) return Verdict::unknown;
 
@@ -166,7 +167,16 @@ SimplexCells::Verdict SimplexCells::solve(Cell& cell) {
 }
 
 bool SimplexCells::refute(const Cell& cell) {
-  if (!refutation_.read(cell.tableau, simplex_.culprit())) return false;
+  if (!refutation_.read(cell.tableau, simplex_.culprit())) return !features_.certified();
+  if (features_.certified() && !refutation_holds()) return false;
+  const int first_cut = int(domain_rows_.size());
+  for (const auto& share : refutation_.shares) {
+    if (share.row >= first_cut) refuting_.push_back(path_[share.row - first_cut]);
+  }
+  return true;
+}
+
+bool SimplexCells::refutation_holds() {
   if (checker_.holds_by_intervals(refutation_, rows_)) return true;
 
   const int first_cut = int(domain_rows_.size()), shares = int(refutation_.shares.size());

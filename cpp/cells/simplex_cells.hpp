@@ -44,6 +44,7 @@ class SimplexCells final : public ProgramStack<SimplexCell> {
   Verdict solve_twice(Cell& cell);
   Verdict solve(Cell& cell);
   bool refute(const Cell& cell);
+  bool refutation_holds();
   void load_exact_row(int index, IntegerVector& form);
   bool has_interior_exactly();
 

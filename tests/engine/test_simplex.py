@@ -75,6 +75,20 @@ def test_agrees_with_vertices_in_seven_dimensions(kind, domain):
         assert count(network, DOMAINS[domain](7), threads=2) == expected
 
 
+@pytest.mark.parametrize("kind", ["normal", "unbiased", "ternary", "nudged"])
+@pytest.mark.parametrize(
+    "inputs, widths, rank",
+    [(4, [6, 8, 5], None), (2, [90], None), (3, [4, 5], 3), (2, [6], 6)],
+    ids=["deep", "unnumbered cuts", "clips and splits", "unnumbered comparisons"],
+)
+def test_conflicts_that_recur_lose_no_region(inputs, widths, rank, kind):
+    """There are many more units than inputs, so most cuts that are tried are refuted."""
+    for seed in range(3):
+        network, box = random_network(inputs, widths, kind=kind, rank=rank, seed=seed), pr.Box.cube(inputs, 3)
+        expected = count(network, box, cells=VERTICES, sections=False)
+        assert count(network, box, sections=False) == expected
+
+
 @pytest.mark.parametrize("kind", ["normal", "unbiased", "ternary"])
 def test_a_vast_box_meets_every_region(kind):
     network = random_network(7, [7, 3, 3], kind=kind)
