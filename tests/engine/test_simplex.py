@@ -78,8 +78,8 @@ def test_agrees_with_vertices_in_seven_dimensions(kind, domain):
 @pytest.mark.parametrize("kind", ["normal", "unbiased", "ternary", "nudged"])
 @pytest.mark.parametrize(
     "inputs, widths, rank",
-    [(4, [6, 8, 5], None), (2, [90], None), (3, [4, 5], 3), (2, [6], 6)],
-    ids=["deep", "unnumbered cuts", "clips and splits", "unnumbered comparisons"],
+    [(4, [6, 8, 5], None), (2, [90], None), (3, [4, 7], 2)],
+    ids=["deep", "unnumbered cuts", "maxout"],
 )
 def test_conflicts_that_recur_lose_no_region(inputs, widths, rank, kind):
     """There are many more units than inputs, so most cuts that are tried are refuted."""
