@@ -5,6 +5,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .._base.extras import require
 from .._base.numbers import Array
 from .._geometry.box import Box
@@ -65,6 +67,29 @@ def curve(ax: "Axes", results: Results, x: str, y: str, **style: Any) -> None:
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.grid(color="0.92", linewidth=0.6)
     ax.set_axisbelow(True)
+
+
+def round_epochs(last: int) -> list[int]:
+    """1, 2, 5, 10, 20 and so on, and then the last."""
+    steps = (step * 10**power for power in range(len(str(last))) for step in (1, 2, 5))
+    return [*(epoch for epoch in steps if epoch < last), last]
+
+
+def learning_curve(ax: "Axes", results: Results, quantity: str, last: int, **style: Any) -> None:
+    """On a logarithmic axis of epochs. The untrained network is left out: its scores would dwarf the rest."""
+    from matplotlib.ticker import LogLocator, NullLocator
+
+    epochs = round_epochs(last)
+    curve(ax, Results([row for row in results if row["epoch"]]), "epoch", quantity, **style)
+    line = ax.lines[-1]
+    line.set_markevery(np.isin(line.get_xdata(), epochs).tolist())
+    ax.set_xscale("log")
+    ax.set_xticks(epochs, list(map(str, epochs)))
+    ax.set_xticks([], minor=True)
+    if quantity == "loss":
+        ax.set_yscale("log")
+        ax.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
+        ax.yaxis.set_major_formatter("{x:g}")
 
 
 def picture(ax: "Axes", network: Network, square: Box, classes: list[int] | None = None) -> None:

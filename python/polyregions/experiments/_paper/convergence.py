@@ -44,14 +44,13 @@ class Convergence(OnMnist):
 
     def figures(self, results: Results, folder: Path) -> Figures:
         for stem, quantity in (("convergence", "loss"), ("convergence-accuracy", "accuracy")):
-            figure, axes = _figures.panels(len(self.ranks), len(self.depths), sharey=True)
+            figure, axes = _figures.panels(len(self.ranks), len(self.depths), sharey="col")
             for row, rank in zip(axes, self.ranks, strict=True):
                 for ax, depth in zip(row, self.depths, strict=True):
                     for init in self.inits:
                         curve = results.where(rank=rank, depth=depth, init=init)
-                        _figures.curve(ax, curve, "epoch", quantity, **_figures.init_style(init))
+                        _figures.learning_curve(ax, curve, quantity, self.epochs, **_figures.init_style(init))
                     ax.set_title(f"{_figures.rank_name(rank)}, {_figures.depth_name(depth)}")
-                    ax.set_yscale("log" if quantity == "loss" else "linear")
             _figures.finish(
                 figure, axes, f"{self.units} units. {_figures.spread(self.networks)} {self.caption()}"
             )

@@ -49,11 +49,12 @@ class Steinwart(OnMnist):
         figure, axes = _figures.panels(2, len(self.inits), sharey="row")
         for column, init in zip(axes.T, self.inits, strict=True):
             column[0].set_title(_figures.INIT_NAMES[init])
-            column[0].set_yscale("log")
             for ax, quantity in zip(column, self.quantities, strict=True):
                 for index, label in enumerate(("as drawn", "with Steinwart's shift")):
                     curve = results.where(init=init, shifted=bool(index))
-                    _figures.curve(ax, curve, "epoch", quantity, label=label, **_figures.style(index))
+                    _figures.learning_curve(
+                        ax, curve, quantity, self.epochs, label=label, **_figures.style(index)
+                    )
         architecture = _figures.architecture(self.units, self.depth, self.rank)
         _figures.finish(figure, axes, f"{architecture}. {_figures.spread(self.networks)} {self.caption()}")
         yield "steinwart", figure

@@ -71,8 +71,7 @@ class Training(OnMnist):
         )
 
     def _counted_epochs(self) -> list[int]:
-        steps = (step * 10**power for power in range(len(str(self.epochs))) for step in (1, 2, 5))
-        return [0, *(epoch for epoch in steps if epoch < self.epochs), self.epochs]
+        return [0, *_figures.round_epochs(self.epochs)]
 
     def _drawn_epochs(self) -> list[int]:
         counted = self._counted_epochs()
