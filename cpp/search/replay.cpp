@@ -8,9 +8,10 @@
 
 namespace polyregions {
 
-// For a multiple g* of the wall h*, every g*[c] h*[p] - g*[p] h*[c] is zero. Let g and h be within e and f of
-// them in the 1-norm, and let no entry of h exceed H. Replacing g* by g and then h* by h moves the expression
-// by at most e (H + f) + |g| f, and its three roundings by 2 kEpsilon |g| H. kDeepFloor covers underflow.
+// Keep only the entries c and p, and write g x h for g[c] h[p] - g[p] h[c]. Let g and h be within e and f, in
+// the 1-norm, of multiples of one u whose larger entry is 1, so that |g x u| <= e and |h x u| <= f. Since
+// (g x h) u = (g x u) h - (h x u) g, we have |g x h| <= e H + f |g|, where H is the largest entry of h. The
+// three roundings add 2 kEpsilon |g| H, and kDeepFloor covers underflow.
 bool surely_no_multiple(std::span<const double> form, double error, std::span<const double> wall,
                         double wall_error, size_t pivot) {
   const double height = std::abs(wall[pivot]);
@@ -19,7 +20,7 @@ bool surely_no_multiple(std::span<const double> form, double error, std::span<co
     magnitude += std::abs(form[c]);
     largest = std::max(largest, std::abs(form[c] * wall[pivot] - form[pivot] * wall[c]));
   }
-  const double bound = error * (height + wall_error) + magnitude * (wall_error + 2 * kEpsilon * height);
+  const double bound = error * height + magnitude * (wall_error + 2 * kEpsilon * height);
   return largest > bound * kSlack + kDeepFloor && std::isfinite(largest);
 }
 
