@@ -232,6 +232,28 @@ def test_external_data_is_read_from_the_model_folder_only(external, tmp_path):
             external(location)
 
 
+@pytest.mark.parametrize("inside", ["snapshot", "snapshot/onnx"])
+def test_a_model_and_its_data_may_both_be_links_into_one_folder(inside, tmp_path):
+    """As in Hugging Face's cache."""
+    blobs, folder = tmp_path / "blobs", tmp_path / inside
+    blobs.mkdir(), folder.mkdir(parents=True)
+    path, data = folder / "m.onnx", folder / "data"
+    onnx.save(mlp(), path, save_as_external_data=True, location="data", size_threshold=0)
+    path.symlink_to(path.rename(blobs / "first"))
+    data.symlink_to(data.rename(blobs / "second"))
+    assert pr.load(path) == MLP
+    original, source = path.read_bytes(), onnx.load(path, load_external_data=False)
+    source.graph.initializer[0].external_data[0].value = str(blobs / "second")
+    path.write_bytes(source.SerializeToString())
+    with pytest.raises(pr.FormatError, match="outside the model's folder"):
+        pr.load(path)
+    path.write_bytes(original)
+    data.unlink()
+    data.symlink_to((blobs / "second").rename(tmp_path / "elsewhere"))
+    with pytest.raises(pr.FormatError, match="outside the model's folder"):
+        pr.load(path)
+
+
 @pytest.mark.parametrize("runtime_installed", [True, False])
 def test_the_check_catches_a_misreading(runtime_installed, tmp_path, monkeypatch):
     if not runtime_installed:

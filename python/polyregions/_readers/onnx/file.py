@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnx.inliner
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 
 from ..._base.errors import FormatError, UnsupportedError
 from ..._base.numbers import Array
@@ -63,14 +63,14 @@ def _count_nodes(model: onnx.ModelProto) -> int:
     return sum(count(node, 0) for node in model.graph.node)
 
 
-def read_tensor(tensor: onnx.TensorProto | onnx.SparseTensorProto, folder: Path) -> Array:
-    """The tensor's values. External data must lie inside `folder`, and is moved into the message."""
+def read_tensor(tensor: onnx.TensorProto | onnx.SparseTensorProto, model: Path) -> Array:
+    """The tensor's values. External data is found from `model`, and is moved into the message."""
     if min(tensor.dims, default=0) < 0:
         raise FormatError(f"a tensor has the shape {list(tensor.dims)}")
     size = math.prod(tensor.dims)
     check_size(size, MAX_WEIGHTS, "weights")
     if isinstance(tensor, onnx.SparseTensorProto):
-        values, indices = read_tensor(tensor.values, folder), read_tensor(tensor.indices, folder)
+        values, indices = read_tensor(tensor.values, model), read_tensor(tensor.indices, model)
         dense = np.zeros(size, values.dtype)
         dense[np.ravel_multi_index(tuple(indices.T), tensor.dims) if indices.ndim == 2 else indices] = values
         return dense.reshape(tensor.dims)
@@ -81,7 +81,7 @@ def read_tensor(tensor: onnx.TensorProto | onnx.SparseTensorProto, folder: Path)
         )
     try:
         if tensor.data_location == onnx.TensorProto.EXTERNAL:
-            _embed_external_data(tensor, size, folder)
+            _embed_external_data(tensor, size, model)
         values = onnx.numpy_helper.to_array(tensor)
     except (ValueError, TypeError, OverflowError, OSError, RuntimeError) as error:
         raise FormatError(f"the tensor {tensor.name!r} cannot be read: {error}") from error
@@ -92,14 +92,35 @@ def read_tensor(tensor: onnx.TensorProto | onnx.SparseTensorProto, folder: Path)
     return values
 
 
-def _embed_external_data(tensor: onnx.TensorProto, size: int, folder: Path) -> None:
-    entries = {entry.key: entry.value for entry in tensor.external_data}
-    location = entries.get("location", "")
-    path = (folder / location).resolve()  # this follows links
-    if not path.is_relative_to(folder.resolve()):
-        raise ValueError(f"its external data {location!r} is outside the model's folder")
+def external_locations(message: Message) -> set[str]:
+    """Of all tensors in a model or in a part of one."""
+    if isinstance(message, onnx.TensorProto):
+        return {entry.value for entry in message.external_data if entry.key == "location"}
+    parts = (value for field, value in message.ListFields() if field.message_type)
+    children = (child for part in parts for child in ([part] if isinstance(part, Message) else part))
+    return {location for child in children for location in external_locations(child)}
+
+
+def _data_file(location: str, model: Path) -> Path:
+    """It lies in the model's folder or below it, with links followed.
+
+    Hugging Face's cache keeps both as links to files that lie side by side elsewhere. So a link in the folder
+    may also lead to a neighbour of the model's own file, which the text of a location cannot.
+    """
+    folder, link = model.parent.resolve(), model.parent / location
+    path = link.resolve()
+    is_neighbour = link.parent.resolve().is_relative_to(folder) and path.parent == model.resolve().parent
+    if not (path.is_relative_to(folder) or is_neighbour):
+        raise ValueError(f"its external data {location!r} is outside the model's folder; copy it there")
     if not path.is_file():
         raise ValueError(f"its external data {location!r} should be a file beside the model")
+    return path
+
+
+def _embed_external_data(tensor: onnx.TensorProto, size: int, model: Path) -> None:
+    entries = {entry.key: entry.value for entry in tensor.external_data}
+    location = entries.get("location", "")
+    path = _data_file(location, model)
     packed = re.match(r"(?:U?INT|FLOAT)([246])(?![0-9])", type_name(tensor.data_type))
     bits = int(packed[1]) if packed else 8 * onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
     length = -(-size * bits // 8)

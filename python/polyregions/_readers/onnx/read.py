@@ -18,11 +18,21 @@ def read_network(path: PathLike, check: bool = True) -> Network:
     from .file import parse_model, read_tensor
     from .graph import Translation
 
-    content, folder = read_bytes(path), Path(path).parent
+    content = read_bytes(path)
     with naming(path):
         model = parse_model(content)
-        translation = Translation(model, functools.partial(read_tensor, folder=folder))
+        translation = Translation(model, functools.partial(read_tensor, model=Path(path)))
         if check:
             verify(translation)
     translation.notify()
     return translation.network
+
+
+def data_files(path: PathLike) -> list[str]:
+    """The files in which a model keeps its weights, if not in itself."""
+    require("onnx", extra="onnx")
+    from .file import external_locations, parse_model
+
+    content = read_bytes(path)
+    with naming(path):
+        return [str(Path(path).parent / location) for location in external_locations(parse_model(content))]
