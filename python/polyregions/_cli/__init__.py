@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 
 from .._base.errors import PolyregionsError, StoppedError
-from . import count, experiment, info, mesh, plot, verify
+from . import count, experiment, info, mesh, outputs, plot, verify
 from .arguments import gather_numbers
 
 COMMANDS = (count, experiment, info, mesh, plot, verify)
@@ -39,7 +39,10 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Only a bug shows a traceback."""
     try:
-        args = build_parser().parse_args(gather_numbers(sys.argv[1:] if argv is None else argv))
+        words = gather_numbers(sys.argv[1:] if argv is None else argv)
+        outputs.withdraw_verdict(words)
+        args = build_parser().parse_args(words)
+        outputs.check_inputs_are_spared(args)
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             args.run(args)

@@ -18,6 +18,7 @@ from .._search.clock import Clock
 from .._search.options import Options
 from .._storage.atomic import atomic_write
 from . import arguments
+from .outputs import standard_stream
 
 _OUTPUT_DIGITS = 17
 
@@ -48,8 +49,8 @@ def run(args: argparse.Namespace) -> None:
         options = replace(options, timeout=max(options.timeout - clock.seconds, 0))
     result = _result(network, stated, options)
     print(result, flush=True)
-    if args.out is not None:
-        with atomic_write(args.out) as file:
+    if args.out is not None and (stream := standard_stream(args.out)) != "/dev/stdout":
+        with atomic_write(stream or args.out) as file:
             file.write(f"{result}\n".encode())
 
 
