@@ -195,7 +195,7 @@ def test_files(suffix, tmp_path):
     read = trimesh.load_mesh(path, process=suffix == "STL")
     assert read.is_watertight
     np.testing.assert_allclose(
-        read.triangles, mesh.vertices[mesh.triangles], 0, 1e-16 if suffix == "obj" else 2e-7
+        read.triangles, mesh.vertices[mesh.triangles], 0, 2e-7 if suffix == "STL" else 0
     )
     with pytest.raises(pr.UnsupportedError, match="empty"):
         pr.level_set(ring(), level=-1).mesh().save(path)
@@ -209,7 +209,44 @@ def test_tiny_coordinates_are_kept_or_refused(tmp_path):
         1e-60, abs=0
     )
     with pytest.raises(pr.UnsupportedError, match=r"write \.obj"):
-        mesh.save(tmp_path / "tiny.ply")
+        mesh.save(tmp_path / "tiny.stl")
+
+
+@pytest.mark.parametrize("suffix", ["ply", "obj", "stl"])
+@pytest.mark.parametrize(
+    ("scales", "centre"),
+    [([5, 5, 5], [5e6, 5e6, 0]), ([1e-9, 1e9, 1], [0, 1, 0]), ([1, 1, 1e9], [0, 0, 0.1])],
+)
+def test_a_far_or_thin_solid_keeps_every_double(scales, centre, suffix, tmp_path):
+    network = pr.Network([pr.Abs(np.diag(scales), -np.multiply(scales, centre)), pr.Linear([[1, 1, 1]])])
+    mesh = pr.level_set(network, level=1).mesh()
+    np.testing.assert_allclose(np.ptp(mesh.vertices, axis=0), np.divide(2, scales), rtol=1e-5)
+    mesh.save(path := tmp_path / f"solid.{suffix}")
+    for read in (trimesh.load_mesh(path, process=False), mesh.to_trimesh()):
+        assert read.triangles.tolist() == mesh.vertices[mesh.triangles].tolist()
+
+
+def test_an_ordinary_stl_file_is_binary(tmp_path):
+    pr.level_set(ring(), level="1/3").mesh().save(tmp_path / "torus.stl")
+    assert (tmp_path / "torus.stl").stat().st_size == 84 + 50 * 32
+
+
+def test_curves_and_points_beside_triangles_are_kept_or_refused(tmp_path):
+    """The surface of an octahedron, a segment and a point."""
+    distances = pr.Abs(np.eye(3)[[0, 0, 0, 0, 1, 2]], [0, -3, -4, -6, 0, 0])
+    gaps = pr.Abs([[1, 0, 0, 0, 1, 1], [0, 1, 1, 0, 1, 1], [0, 0, 0, 1, 1, 1]], [-1, -1, 0])
+    mesh = pr.level_set(pr.Network([distances, gaps, pr.Maxout(-np.eye(3)[None])])).mesh()
+    mesh.save(tmp_path / "set.obj"), mesh.save(tmp_path / "set.ply")
+    rows = [line.split() for line in (tmp_path / "set.obj").read_text().splitlines()]
+    lines, points = ([[int(k) - 1 for k in row[1:]] for row in rows if row[0] == key] for key in "lp")
+    assert lines == mesh.segments.tolist() and mesh.vertices[points].round(6).tolist() == [[[6, 0, 0]]]
+    assert np.ptp(mesh.vertices[lines, 0]) == pytest.approx(1)
+    read = trimesh.load_mesh(tmp_path / "set.ply", process=False)
+    assert read.vertices.tolist() == mesh.vertices.tolist() and len(read.faces) == len(mesh.triangles)
+    assert list(map(list, read.metadata["_ply_raw"]["edge"]["data"])) == lines
+    for lossy in (mesh.to_trimesh, lambda: mesh.save(tmp_path / "set.stl")):
+        with pytest.raises(pr.UnsupportedError, match=r"save it as \.obj or \.ply"):
+            lossy()
 
 
 def test_pickling():

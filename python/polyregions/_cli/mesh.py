@@ -84,8 +84,9 @@ def _saver(path: str) -> Callable[[Mesh, str], None]:
             f"{path}: the name must end in .ply, .obj or .stl, or for a picture in .png, .svg or .pdf"
         )
     arguments.check_folder_of(path)
-    if suffix in FORMATS:
+    if suffix == "stl":
         require("trimesh", extra="mesh")
+    if suffix in FORMATS:
         return Mesh.save
     figures = require("matplotlib.figure", extra="plot")  # without pyplot, so no display is needed
     from .. import plot

@@ -1,6 +1,5 @@
 """The mesh of a preimage, and its files."""
 
-import math
 import os
 from typing import Any
 
@@ -11,6 +10,7 @@ from .._base.extras import require
 from .._base.immutable import Immutable
 from .._base.numbers import Array, Floats, read_only
 from .._storage.atomic import PathLike, atomic_write, checked_path
+from . import mesh_files
 
 FORMATS = ("ply", "obj", "stl")
 
@@ -57,6 +57,9 @@ class Mesh(Immutable):
     def to_trimesh(self) -> Any:
         """A copy of the vertices and triangles as a ``trimesh.Trimesh``. It needs ``polyregions[mesh]``.
 
+        It keeps every double, which trimesh's own ``export`` does not. A set that is in places only a curve
+        or a point is refused, since those would be lost.
+
         Examples
         --------
         >>> import numpy as np, polyregions as pr
@@ -65,24 +68,24 @@ class Mesh(Immutable):
         >>> octahedron.is_watertight, round(octahedron.volume)
         (True, 36)
         """
-        if self.vertices.shape[1] != 3:
+        self._check_in_space()
+        if len(self.segments) or len(self._points):
             raise UnsupportedError(
-                "a mesh in the plane has no triangles, which are what trimesh and its files hold; "
-                "take its vertices and segments, or draw it with plot.mesh"
+                "the set is in places only a curve or a point, which neither trimesh nor STL holds; save it "
+                "as .obj or .ply, or take trimesh.Trimesh(mesh.vertices, mesh.triangles, process=False)"
             )
         trimesh = require("trimesh", extra="mesh")
         return trimesh.Trimesh(self.vertices.copy(), self.triangles.copy(), process=False)
 
     def save(self, path: PathLike) -> None:
-        """Write the vertices and triangles, of which there must be some. It needs ``polyregions[mesh]``.
-
-        Any old file is replaced atomically.
+        """Write the mesh, which must have some triangles. Any old file is replaced atomically.
 
         Parameters
         ----------
         path : str or path
-            Its suffix is ``.ply``, ``.obj`` or ``.stl``. OBJ keeps double precision, and the others single.
-            STL does not say which triangles share a vertex, so its readers have to guess.
+            Its suffix is ``.ply``, ``.obj`` or ``.stl``. PLY and OBJ keep every double, and all curves and
+            points. STL needs ``polyregions[mesh]`` and holds only triangles, without saying which share a
+            vertex. It is binary where single precision keeps the shape, and otherwise text.
 
         Examples
         --------
@@ -96,18 +99,32 @@ class Mesh(Immutable):
                 f"{os.fspath(path)}: the name of a mesh must end in .ply, .obj or .stl; "
                 "for a picture, use plot.mesh(mesh).save"
             )
-        surface = self.to_trimesh()
+        self._check_in_space()
         if not len(self.triangles):
             reason = "only curves or points; draw it instead" if len(self.vertices) else "empty"
             raise UnsupportedError(
                 f"{os.fspath(path)}: there is no triangle to write, as the set is {reason}"
             )
-        size = float(abs(self.vertices).max()) or 1.0
-        if suffix != "obj" and not np.finfo(np.float32).tiny <= np.float64(size) <= np.finfo(np.float32).max:
-            raise UnsupportedError(f"coordinates of size {size:g} do not fit a .{suffix} file; write .obj")
-        options = {"digits": max(1, 17 - math.floor(math.log10(size)))} if suffix == "obj" else {}
+        if suffix == "stl":
+            contents = mesh_files.stl(self.to_trimesh())
+        elif suffix == "ply":
+            contents = mesh_files.ply(self.vertices, self.triangles, self.segments)
+        else:
+            contents = mesh_files.obj(self.vertices, self.triangles, self.segments, self._points)
         with atomic_write(path) as file:
-            surface.export(file, file_type=suffix, **options)
+            file.write(contents)
+
+    def _check_in_space(self) -> None:
+        if self.vertices.shape[1] != 3:
+            raise UnsupportedError(
+                "a mesh in the plane has no triangles, which are what trimesh and its files hold; "
+                "take its vertices and segments, or draw it with plot.mesh"
+            )
+
+    @property
+    def _points(self) -> Array:
+        """The vertices that nothing uses."""
+        return np.setdiff1d(np.arange(len(self.vertices)), np.append(self.triangles, self.segments))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._of, (self.vertices, self.triangles, self.segments, self._axes)
