@@ -247,21 +247,60 @@ def test_saving_and_pickling_lose_nothing(domain, names, tmp_path):
 SAMPLE = Path(__file__).parents[1] / "data" / "formats" / "partition_v1.npz"
 
 
-def test_a_file_of_version_1():
-    """The partition of 2 relu(x - 1) + 3 relu(y) on [-2, 2] x [-2, inf)."""
-    found = pr.Partition.load(SAMPLE)
+def sampled(bias=-1, right=2):
+    """What the samples were made from."""
+    network = pr.Network([pr.ReLU([[1, 0], [0, 1]], [bias, 0]), pr.Linear([[2, 3]])])
+    return network, pr.Box([-2, -2], [right, math.inf])
+
+
+@pytest.mark.parametrize("source", ["v1", "v2", "v1 saved again", "v2 pickled", "made"])
+def test_points_are_located_only_with_the_partitions_own_network_and_domain(source, tmp_path):
+    cells = pr.Partition.load(SAMPLE.with_stem("partition_v1" if "v1" in source else "partition_v2"))
+    if source == "v1 saved again":
+        cells.save(tmp_path / "cells.npz")
+        cells = pr.Partition.load(tmp_path / "cells.npz")
+    cells = pr.partition(*sampled()) if source == "made" else cells
+    cells = pickle.loads(pickle.dumps(cells)) if "pickled" in source else cells
+    network, box = sampled()
+    others = [
+        sampled(bias=-0.5),
+        sampled(bias=-1 + 1e-8),
+        sampled(right=3),
+        sampled(right=0),
+        (network, None),
+    ]
+    others += [(tangled(1), box), (network, pr.Polyhedron([[1, 0], [-1, 0]], [0, -1]))]
+    for _ in range(2):
+        for other in others:
+            with pytest.raises(pr.InvalidInputError, match="not made from that network and domain"):
+                cells.locate([0.75, 1], *other)
+        assert cells.locate([[0.75, 1], [1.5, -1], [2.5, 0]], network, box).tolist() == [1, 2, -1]
+
+
+def test_an_empty_partition_does_not_answer_for_another_domain():
+    network, box = sampled()
+    cells = pr.partition(network, empty := pr.Polyhedron([[1, 0], [-1, 0]], [0, -1]))
+    assert cells.locate([0, 0], network, empty) == -1
+    with pytest.raises(pr.InvalidInputError, match="not made from"):
+        cells.locate([0, 0], network, box)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_each_version(version):
+    found = pr.Partition.load(SAMPLE.with_stem(f"partition_v{version}"))
     assert found.patterns.tolist() == [[0, 0], [0, 1], [1, 0], [1, 1]]
-    assert found.volumes.tolist() == [6, math.inf, 2, math.inf]
+    assert found.volumes.tolist() == pytest.approx([6, math.inf, 2, math.inf], rel=1e-15)
     assert (found.jacobians[3].tolist(), found.offsets[3].tolist()) == ([[2, 3]], [-2])
     assert found.adjacency.tolist() == [[0, 1], [0, 2], [1, 3], [2, 3]]
-    assert sorted(found.vertices[found.edges[0]].tolist()) == [[-2, 0], [1, 0]]
+    assert sorted(found.vertices[found.edges[0]].round(12).tolist()) == [[-2, 0], [1, 0]]
     assert found.is_ray.sum() == 2 and found.facet_layers.tolist() == [0] * 4
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"partition_version": 2}, "format version 2"),
+        ({"partition_version": 3}, "format version 3"),
+        ({"partition_version": 2}, "origin is missing"),
         ({"partition_version": None}, "not a saved partition"),
         ({"volumes": None}, "volumes is missing"),
         ({"volumes": np.zeros(3)}, "others imply"),

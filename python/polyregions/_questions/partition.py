@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._base.arguments import checked_rtol
-from .._base.errors import InvalidInputError, UnsupportedError
+from .._base.errors import InvalidInputError, RegionLimitError, UnsupportedError
 from .._base.extras import require
 from .._base.immutable import Immutable
 from .._base.numbers import Array, Floats, read_only
@@ -22,6 +22,7 @@ from .._storage.atomic import PathLike
 from . import partition_file
 from .partition_arrays import Arrays, empty_arrays, facet_arrays, record_regions, region_arrays
 from .partition_lookup import Lookup, nowhere
+from .partition_origin import check_contents, check_origin, mismatch, origin_of
 from .regions import Setting
 
 
@@ -120,7 +121,9 @@ class Partition(Immutable):
         X : array_like
             One point or a batch. On a `Slice`, points are in the slice's own coordinates.
         network, domain : optional
-            Those that the partition was made from. Only one that was read from a file needs them.
+            Those that the partition was made from. Only one that was read from a file needs them, and any
+            others are refused. A file of version 1 does not record them, so its first call takes as long as
+            `partition`.
 
         Examples
         --------
@@ -129,13 +132,36 @@ class Partition(Immutable):
         >>> cells.locate([[-1], [0], [1.5], [3]]).tolist()
         [0, 1, 2, -1]
         """
+        if network is None and domain is not None:
+            raise InvalidInputError("locate takes a domain only together with its network")
+        if network is not None and (checked_chart(network, domain) is None) != (len(self) == 0):
+            raise mismatch("only one of the two domains is empty")
         if len(self) == 0:
             return nowhere(X, self.jacobians.shape[2])
-        if network is not None:
-            return Lookup(Setting(network, domain), self._arrays).locate(X)
-        if domain is not None:
-            raise InvalidInputError("locate takes a domain only together with its network")
-        return self._lookup.locate(X)
+        if network is None:
+            return self._lookup.locate(X)
+        setting = Setting(network, domain)
+        self._check_made_from(setting)
+        return Lookup(setting, self._arrays).locate(X)
+
+    def _check_made_from(self, setting: Setting) -> None:
+        if "origin" in self._origin:
+            return check_origin(self._origin["origin"], origin_of(setting))
+        try:
+            found = partition(
+                setting.network, setting.domain, rtol=self.rtol, progress=False, limit=len(self)
+            )
+        except RegionLimitError:
+            raise mismatch("they have more regions") from None
+        check_contents(self._arrays | self._facets, found._arrays | found._facets)
+        self._set(_origin=found._origin)
+
+    @cached_property
+    def _origin(self) -> Arrays:
+        """What a file records of the network and the domain, which for an old one is nothing."""
+        if self._setting is not None:
+            return {"origin": origin_of(self._setting)}
+        return {"origin": self._arrays["origin"]} if "origin" in self._arrays else {}
 
     @cached_property
     def _lookup(self) -> Lookup:
@@ -268,7 +294,7 @@ class Partition(Immutable):
         ...     pr.Partition.load(f"{folder}/cells.npz")
         <Partition of 2 regions in dimension 1>
         """
-        partition_file.write(path, self._arrays | self._facets)
+        partition_file.write(path, self._arrays | self._facets | self._origin)
 
     @classmethod
     def load(cls, path: PathLike) -> "Partition":

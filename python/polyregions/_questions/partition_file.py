@@ -11,7 +11,7 @@ from .._storage.npz_file import Archive
 from .._storage.reading import MAX_UNPACKED_BYTES, check_size, read_bytes
 from .partition_arrays import Arrays
 
-VERSION = 1
+VERSION = 2  # which added the origin. A partition that lacks one is still written as version 1
 _VERSION_KEY = "partition_version"
 
 # For each array, the kind of its entries and the length of each axis. Lengths of one name must agree.
@@ -34,6 +34,7 @@ _WITH_VERTICES = {
     "lines": ("f", ("lines", "coordinates")),
     "volumes": ("f", ("regions",)),
 }
+_WITH_ORIGIN = {"origin": ("u", ("digests", "bytes"))}
 _WITH_POLYGONS = {"edges": ("i", ("facets", "pair"))}
 
 # What the entries of an array count.
@@ -48,7 +49,7 @@ def write(path: PathLike, arrays: Arrays) -> None:
     size = sum(8 * array.size + 4096 for array in arrays.values())
     check_size(size, MAX_UNPACKED_BYTES, f"{name}: the unpacked size in bytes")  # or it could not be read
     with atomic_write(path) as file:
-        np.savez(file, **{_VERSION_KEY: np.array(VERSION), **arrays})  # type: ignore[arg-type]
+        np.savez(file, **{_VERSION_KEY: np.array(VERSION if "origin" in arrays else 1), **arrays})  # type: ignore[arg-type]
 
 
 def read(path: PathLike) -> Arrays:
@@ -63,14 +64,14 @@ def read(path: PathLike) -> Arrays:
 def _checked(archive: Archive) -> Arrays:
     if _VERSION_KEY not in archive:
         raise FormatError("this is not a saved partition; pr.load reads networks")
-    lengths = {"pair": 2}
+    lengths = {"pair": 2, "digests": 2, "bytes": 32}
     version = _array(archive, _VERSION_KEY, "i", (), lengths)
-    if version != VERSION:
+    if not 1 <= version <= VERSION:
         raise FormatError(
-            f"the partition has format version {version}, but this release reads {VERSION}; "
+            f"the partition has format version {version}, but this release reads 1 to {VERSION}; "
             "upgrade polyregions"
         )
-    layout = dict(_ALWAYS)
+    layout = _ALWAYS | (_WITH_ORIGIN if version > 1 else {})
     if "vertices" in archive:
         layout |= _WITH_VERTICES
         if _array(archive, "dimension", "i", (), lengths) in (2, -1):

@@ -15,8 +15,6 @@ from .partition_arrays import Arrays
 from .regions import Setting
 
 OUTSIDE = -1
-_MISMATCH = "this partition was not made from that network and domain"
-_REMEDY = "pass the two that it was made from"
 
 
 class Lookup:
@@ -24,11 +22,6 @@ class Lookup:
 
     def __init__(self, setting: Setting, arrays: Arrays) -> None:
         self._setting = setting
-        made_for = (len(arrays["unit_layers"]), arrays["jacobians"].shape[2])
-        if made_for != (setting.network._pattern_length, setting.frame.size):
-            raise InvalidInputError(
-                f"{_MISMATCH}: it has {made_for[0]} units and {made_for[1]} coordinates; {_REMEDY}"
-            )
         self._keys, hashes = _distinct_hashes(arrays)
         self._order = np.argsort(hashes)
         self._sorted_hashes = hashes[self._order]
@@ -54,7 +47,7 @@ class Lookup:
             hashes = self._patterns(points[inside[rows]]).astype(np.uint64) @ self._keys
             places = np.searchsorted(self._sorted_hashes, hashes) % len(self._order)
             if (self._sorted_hashes[places] != hashes).any():
-                raise InvalidInputError(f"{_MISMATCH}: a point's pattern is not among its regions; {_REMEDY}")
+                raise InvalidInputError("this partition is damaged: a point's pattern is not in it")
             found[inside[rows]] = self._order[places]
         result: Array = found.reshape(batch)[()]
         return result
