@@ -163,8 +163,8 @@ class Results:
             ax = require("matplotlib.pyplot", extra="plot").subplots()[1]
         for key, group in groups.items():
             label = ", ".join(f"{name} = {value}" for name, value in zip(_names(by), key, strict=True))
-            group._draw(ax, x, y, {"label": label or None, **style})
-        ax.set(xlabel=x, ylabel=y)
+            group._draw(ax, x, y, {"label": _as_text(label) or None, **style})
+        ax.set(xlabel=_as_text(x), ylabel=_as_text(y))
         if _names(by) and groups:
             ax.legend()
         return ax
@@ -225,6 +225,11 @@ class Results:
 
 def _names(columns: str | Sequence[str]) -> list[str]:
     return [columns] if isinstance(columns, str) else list(columns)
+
+
+def _as_text(text: str) -> str:
+    """Matplotlib reads a formula between dollar signs, and leaves a label like ``_x`` out of a legend."""
+    return " " * text.startswith("_") + text.replace("$", r"\$")
 
 
 def _csv_line(values: Iterable[Any]) -> str:
