@@ -1,6 +1,7 @@
 """The building blocks of experiments: sweeps, their folders, tables and trackers."""
 
 import csv
+import io
 import json
 import math
 import shutil
@@ -87,7 +88,7 @@ def test_an_executor_changes_nothing(pool, tmp_path):
 
 
 def test_a_journal_cut_at_any_byte_resumes_to_the_same_table(tmp_path):
-    sweep(regions, CASES, repeats=1, out=tmp_path)
+    sweep(counting_calls([]), CASES, repeats=1, out=tmp_path)
     table, journal = (tmp_path / "results.csv").read_bytes(), (tmp_path / "runs.jsonl").read_bytes()
     second_line = journal.index(b"\n") + 1
     for size in [*range(0, second_line + 2, 5), second_line - 1, second_line, len(journal) - 1, len(journal)]:
@@ -123,7 +124,8 @@ def test_a_folder_has_one_writer_and_survives_its_kill(tmp_path):
         with pytest.raises(pr.InvalidInputError, match="another process is writing"):
             sweep(square, {"n": [1, 2, 3]}, repeats=1, out=tmp_path)
         child.send_signal(signal.SIGKILL)
-    assert sweep(square, {"n": [1, 2, 3]}, repeats=1, out=tmp_path)["square"].tolist() == [-1, -4, 9]
+    resumed = sweep(square, {"n": [1, 2, 3]}, repeats=1, out=tmp_path, check=False)
+    assert resumed["square"].tolist() == [-1, -4, 9]
 
 
 @pytest.mark.parametrize(
@@ -184,12 +186,13 @@ def test_values_survive_the_folder_exactly(tmp_path):
     json.loads((tmp_path / "runs.jsonl").read_text(), parse_constant=pytest.fail)
 
 
-def test_version_1_is_read_resumed_and_still_written(tmp_path):
-    results = load_results(SAMPLE)
+@pytest.mark.parametrize("sample", [SAMPLE, SAMPLE.with_name("results-v2")])
+def test_each_version_is_read_and_resumed(sample, tmp_path):
+    results = load_results(sample)
     assert results.complete and results.settings == {"note": "short"} and results.cpu_seconds > 0
     assert results["exact"].tolist() == [Fraction(1, 3), 2**70] * 2
-    assert pr.load(SAMPLE / results["net"][2]) == pr.Network([pr.ReLU([[5]])])
-    shutil.copytree(SAMPLE, tmp_path / "resumed")
+    assert pr.load(sample / results["net"][2]) == pr.Network([pr.ReLU([[5]])])
+    shutil.copytree(sample, tmp_path / "resumed")
     for folder in (tmp_path / "resumed", tmp_path / "fresh"):
         cases = {"widths": [[3, 4], [5]]}
         assert sweep(every_kind, cases, settings={"note": "short"}, repeats=1, out=folder) == results
@@ -199,7 +202,7 @@ def test_version_1_is_read_resumed_and_still_written(tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        ("settings.json", '"version": 1', '"version": 2', "version 2 .* reads version 1"),
+        ("settings.json", '"version": 1', '"version": 3', "version 3 .* reads versions 1 to 2"),
         ("settings.json", '"cases"', '"other"', "damaged"),
         ("settings.json", "{", "", "damaged"),
         ("runs.jsonl", '"case":1', '"case":9', "line 2"),
@@ -250,6 +253,18 @@ def test_summary_and_plot_show_the_statistics_of_each_group():
     ax = results.plot("units", "y", by="rank", ax=Figure().subplots())
     assert [line.get_xydata().tolist() for line in ax.lines] == [[[10, 2], [20, 5]], [[10, 5]]]
     assert {y for x, y in ax.collections[0].get_paths()[0].vertices if x == 20} == {1, 9}
+
+
+def test_text_in_a_plot_stays_text():
+    import matplotlib as mpl
+    from matplotlib.figure import Figure
+
+    results = Results([{"$x_$": 1, r"\$y^$": 2, "_budget": "$5_to_$10"}])
+    ax, picture = results.plot("$x_$", r"\$y^$", by="_budget", ax=Figure().add_subplot()), io.StringIO()
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(picture, format="svg")
+    for text in ("$x_$<", r"\$y^$<", "_budget = $5_to_$10<"):
+        assert text in picture.getvalue()
 
 
 def test_columns_round_no_integer():

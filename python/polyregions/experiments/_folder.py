@@ -16,14 +16,16 @@ from typing import Any, BinaryIO
 
 from .._base.errors import FormatError, InvalidInputError
 from .._network.network import Network
+from .._readers.load import load
 from .._storage.atomic import PathLike, atomic_write, checked_path
 from .._storage.locks import try_lock
 from ._cells import Row, from_json, to_json
+from ._identity import BYTECODE, Identity
 from ._plan import Plan, Run
 from ._results import Results
 
 FORMAT = "polyregions-results"
-VERSION = 1
+VERSION = 2  # which added the function
 SETTINGS, JOURNAL, TABLE, NETWORKS = "settings.json", "runs.jsonl", "results.csv", "networks"
 
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, ZeroDivisionError, RecursionError)
@@ -49,7 +51,7 @@ class Journal:
     """The runs of a folder that this process alone is writing to."""
 
     def __init__(self, folder: Path, file: BinaryIO, plan: Plan) -> None:
-        self._folder, self._file = folder, file
+        self.folder, self._file = folder, file
         file.seek(0)
         contents = file.read()
         self.runs = _read_runs(contents, plan, folder / JOURNAL)
@@ -64,13 +66,42 @@ class Journal:
         self._file.flush()
         self.runs.append(run)
 
+    def holds(self, run: Run) -> bool:
+        """Whether a run that was done again gave what is stored."""
+        old = next(old for old in self.runs if (old.case, old.repeat) == (run.case, run.repeat))
+        return [row.keys() for row in old.rows] == [row.keys() for row in run.rows] and all(
+            self._is_stored(value, there[name])
+            for there, here in zip(old.rows, run.rows, strict=True)
+            for name, value in here.items()
+        )
+
+    def _is_stored(self, value: Any, cell: Any) -> bool:
+        if isinstance(value, Network):
+            return (path := self.folder / str(cell)).is_file() and load(path) == value
+        return json.dumps(to_json(value)) == json.dumps(to_json(cell))
+
+    @property
+    def identities(self) -> list[Identity]:
+        """Of the function that made the runs; none if that is unknown, or was another Python's."""
+        match json.loads((self.folder / SETTINGS).read_bytes()).get("function"):
+            case {"bytecode": bytecode, "digests": [dict(first), *_, dict(last)]} if bytecode == BYTECODE:
+                return [first, last]
+        return []
+
+    def record_function(self, first: Identity, last: Identity) -> None:
+        """As it was before the runs and after them, which may have filled a cache, say."""
+        if [first, last] != self.identities:
+            function = {"bytecode": BYTECODE, "digests": [first, last]}
+            record = json.loads((self.folder / SETTINGS).read_bytes())
+            _write_settings(self.folder / SETTINGS, record | {"version": VERSION, "function": function})
+
     def _with_networks_saved(self, run: Run, index: int) -> Row:
         row = dict(run.rows[index])
         for column, (name, value) in enumerate(row.items()):
             if isinstance(value, Network):
                 row[name] = f"{NETWORKS}/{run.case}-{run.repeat}-{index}-{column}.npz"
-                (self._folder / NETWORKS).mkdir(exist_ok=True)
-                value.save(self._folder / row[name])
+                (self.folder / NETWORKS).mkdir(exist_ok=True)
+                value.save(self.folder / row[name])
         return row
 
 
@@ -133,9 +164,14 @@ def _write_plan(path: Path, plan: Plan) -> None:
         "seed": plan.seed,
         "repeats": plan.repeats,
         "made_with": _versions(),
+        "cases": list(map(_encoded, plan.cases)),
     }
-    lines = [f"  {json.dumps(key)}: {json.dumps(value)}," for key, value in record.items()]
-    cases = ",\n".join(f"    {json.dumps(_encoded(case))}" for case in plan.cases)
+    _write_settings(path, record)
+
+
+def _write_settings(path: Path, record: dict[str, Any]) -> None:
+    lines = [f"  {json.dumps(key)}: {json.dumps(value)}," for key, value in record.items() if key != "cases"]
+    cases = ",\n".join(f"    {json.dumps(case)}" for case in record["cases"])
     with atomic_write(path) as file:
         file.write("\n".join(["{", *lines, '  "cases": [', cases, "  ]", "}", ""]).encode())
 
@@ -153,7 +189,7 @@ def _read_plan(path: Path) -> Plan:
     try:
         record = json.loads(contents)
         kind, version = record["format"], record["version"]
-        if (kind, version) == (FORMAT, VERSION):
+        if kind == FORMAT and version in (1, VERSION):
             cases = [_decoded(case) for case in record["cases"]]
             repeats, seed = _natural(record["repeats"]), _natural(record["seed"])
             return Plan(str(record["name"]), _decoded(record["settings"]), cases, repeats, seed)
@@ -161,7 +197,7 @@ def _read_plan(path: Path) -> Plan:
         raise FormatError(f"{path} is damaged, or is not from a sweep ({error!r})") from None
     raise FormatError(
         f"{path} is version {version!r} of the format {kind!r}; "
-        f"this release reads version {VERSION} of {FORMAT!r}, and a newer release may read it"
+        f"this release reads versions 1 to {VERSION} of {FORMAT!r}, and a newer release may read it"
     )
 
 

@@ -4,7 +4,7 @@ import reprlib
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import partial
 from itertools import islice, product, takewhile
 from pathlib import Path
@@ -13,17 +13,20 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._base.arguments import assume, integer, listed
-from .._base.errors import TimeLimitError
+from .._base.errors import InvalidInputError, TimeLimitError
 from .._search.options import Options
 from .._search.progress import Bar
 from .._storage.atomic import PathLike, checked_path
 from ._cells import Row, checked_row
-from ._folder import TABLE, open_journal
+from ._folder import TABLE, Journal, open_journal
+from ._identity import identity_of
 from ._plan import OWN_COLUMNS, Plan, Run
 from ._results import Results
 
 Measure: TypeAlias = Callable[..., Mapping[str, Any] | Iterable[Mapping[str, Any]]]
 _Task: TypeAlias = Callable[[], Run]
+_Replay: TypeAlias = Callable[[list[Run]], Generator[Run, None, None]]
+_Guard: TypeAlias = Callable[[Journal, _Replay], AbstractContextManager[None]]
 
 _MOST_SUBMITTED = 1024  # enough to keep a cluster busy; waiting costs time for each
 _POLL_SECONDS = 0.2
@@ -40,6 +43,7 @@ def sweep(
     executor: Executor | None = None,
     progress: bool | None = None,
     timeout: float | None = None,
+    check: bool = True,
 ) -> Results:
     """Call ``measure(rng, **case, **settings)`` for every case and repeat, and gather a tidy table.
 
@@ -63,8 +67,8 @@ def sweep(
         Further arguments of `measure`, the same for all cases.
     out : path, optional
         A folder for ``results.csv``, the settings and the seeds. Each run is saved as it ends, and the same
-        call resumes from there. A folder made with other arguments is refused. Only the name of `measure` is
-        compared, so choose a new folder when you change its code.
+        call resumes from there. A folder made with other arguments is refused, and so is one made by
+        another `measure`: with other code, defaults, or values of the variables that it names.
     executor : concurrent.futures.Executor, optional
         Does the runs. For processes, `measure` must be a function at the top level of a module, and should
         count with ``threads=1``.
@@ -74,6 +78,8 @@ def sweep(
     timeout : float, optional
         Seconds after which no run is started. Those under way are finished and saved, and then
         `TimeLimitError` is raised.
+    check : bool
+        False takes the runs in `out` for those of `measure`, after a change that you know to spoil none.
 
     Returns
     -------
@@ -103,9 +109,8 @@ def sweep(
         seed_of(rng),
     )
     options = Options(executor=executor, progress=progress, timeout=timeout)
-    return carry_out(
-        plan, partial(measure, **fixed), None if out is None else checked_path(out, "a folder"), options
-    )
+    folder = None if out is None else checked_path(out, "a folder")
+    return carry_out(plan, partial(measure, **fixed), folder, options, partial(_made_by, measure, check))
 
 
 def grid(**axes: Iterable[Any]) -> list[Row]:
@@ -117,15 +122,23 @@ def seed_of(rng: int | np.random.Generator) -> int:
     return int(rng.integers(2**32)) if isinstance(rng, np.random.Generator) else integer("rng", rng, 0)
 
 
-def carry_out(plan: Plan, measure: Measure, folder: Path | None, options: Options) -> Results:
-    """Do the runs that the folder lacks."""
+def carry_out(
+    plan: Plan, measure: Measure, folder: Path | None, options: Options, guard: _Guard | None = None
+) -> Results:
+    """Do the runs that the folder lacks. Without `guard`, the plan's name says what measures them."""
     start = time.monotonic()
 
     def in_time() -> bool:
         return options.timeout is None or time.monotonic() - start < options.timeout
 
+    def replay(runs: list[Run]) -> Generator[Run, None, None]:
+        tasks = (partial(_run, measure, plan.cases[run.case], run.case, run.repeat, run.seed) for run in runs)
+        return _finished(takewhile(lambda _: in_time(), tasks), options.executor, in_time)
+
     with ExitStack() as stack:
         journal = None if folder is None else stack.enter_context(open_journal(folder, plan))
+        if journal is not None and guard is not None:
+            stack.enter_context(guard(journal, replay))
         runs = [] if journal is None else journal.runs
         done = {(run.case, run.repeat) for run in runs}
         missing = (
@@ -150,6 +163,48 @@ def carry_out(plan: Plan, measure: Measure, folder: Path | None, options: Option
         if folder is not None:
             results.save(folder / TABLE)
     return results
+
+
+@contextmanager
+def _made_by(measure: Measure, check: bool, journal: Journal, replay: _Replay) -> Iterator[None]:
+    """Refuse the runs of another function, and record this one."""
+    first = now = identity_of(measure)
+    if check and journal.runs and now and any(known := journal.identities):
+        first = known[0]
+        for part in dict.fromkeys([*now, *first]):
+            if all(identity.get(part) != now.get(part) for identity in known):
+                raise _another_function(journal, f"{part} has changed")
+    elif check:
+        _check_by_replay(journal, replay)
+    journal.record_function(first, now)
+    try:
+        yield
+    finally:
+        journal.record_function(first, identity_of(measure))
+
+
+def _check_by_replay(journal: Journal, replay: _Replay) -> None:
+    """Where a folder does not say what made it, a run of each case must come out as it did."""
+    chosen, confirmed = list({run.case: run for run in journal.runs}.values()), 0
+    with closing(replay(chosen)) as runs:
+        for run in runs:
+            if not journal.holds(run):
+                raise _another_function(
+                    journal, f"case {run.case}, repeat {run.repeat} now gives other values"
+                )
+            confirmed += 1
+    if confirmed < len(chosen):
+        raise TimeLimitError(
+            f"stopped by the timeout while runs were done again, to confirm that {journal.folder} was made "
+            "by this function; allow more time, or pass check=False if it was"
+        )
+
+
+def _another_function(journal: Journal, reason: str) -> InvalidInputError:
+    return InvalidInputError(
+        f"{journal.folder} was made by another function: {reason}; choose another folder, "
+        "or pass check=False if its runs are still right"
+    )
 
 
 def _finished(
