@@ -5,7 +5,6 @@ import json
 import math
 import pickle
 import random
-import warnings
 import zipfile
 from fractions import Fraction
 from pathlib import Path
@@ -47,6 +46,10 @@ VERSIONS = {
             input_shape=(1, 2),
         ),
         pr.Box(["-inf", "1/3"], [0, "1/3"]),
+    ),
+    "version4_inputs": (
+        pr.Network([pr.Linear([[1, 2, 3]])], input_range=pr.Box(["-inf", 0, "1/3"], [5, "inf", 1])),
+        pr.Box([0, 0, 1], [1, 1, 1]),
     ),
 }
 
@@ -109,7 +112,14 @@ def test_arrays_of_any_dtype_and_order(dtype, tmp_path):
     assert pr.load(write(tmp_path, {"W0": W, "b0": [0, 0]}, ".npz"))[0].weights.tolist() == [[1, 2], [3, 4]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "latin-1"])
+def test_other_encodings_are_told_how_to_save(encoding, tmp_path):
+    (tmp_path / "net.json").write_text(json.dumps(PLAIN | {"name": "é"}, ensure_ascii=False), encoding)
+    with pytest.raises(pr.FormatError, match="line 1 is not UTF-8 text; save it as UTF-8"):
+        pr.load(tmp_path / "net.json")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_byte_order_marks_and_line_ends(encoding, line_end, tmp_path):
     text = (SAMPLES / "version2.json").read_text().replace("\n", line_end)
@@ -132,7 +142,10 @@ def test_byte_order_marks_and_line_ends(encoding, line_end, tmp_path):
         ({"version": 2, "kind0": "tanh"}, "kind0 is 'tanh'; use one of linear, relu"),
         ({"version": 2, "kind0": "leaky_relu"}, "the key slope0 is missing"),
         ({"version": 2, "sources1": [0.5]}, "sources1 must hold whole numbers"),
-        ({"version": 4}, "reads versions 1 to 3"),
+        ({"version": 5}, "reads versions 1 to 4"),
+        ({"input_lower": [0, 0], "input_upper": [1, 1]}, 'input_lower needs "version": 4'),
+        ({"version": 4, "input_lower": [0], "input_upper": [1]}, "the network has 2 inputs"),
+        ({"version": 4, "input_names": ["a", "b"], "input_sizes": [1, 2]}, "must add up to 2"),
         ({"W1": [[1, math.nan]]}, r"W1\[0, 1\]: nan"),
         ({"W1": [[1, 2, 3]]}, "layer 1 .* takes 3 inputs, but layer 0 gives 2"),
         ({"W1": [[[1, 2]]]}, "must have two axes"),
@@ -160,7 +173,8 @@ def test_a_bad_network_is_explained(change, message, suffix, tmp_path):
         ('{"W0": [[1]], "b0": [0], "b0": [1]}', "'b0' appears twice"),
         ('{"W0": [[true]], "b0": [0]}', "true, false or null"),
         ('{"W0": [[1e999]], "b0": [0]}', "inf is not a finite"),
-        pytest.param("[" * 100_000, "depth of nested brackets", id="nesting"),
+        pytest.param("[" * 100_000, "nested too deeply", id="nesting"),
+        pytest.param('{"W0": ' + "[" * 200 + "]" * 200 + "}", "axes of W0 .* over the limit", id="axes"),
         pytest.param('{"W0": [[1' + "0" * 20_000 + "]]}", "over the limit", id="digits"),
     ],
 )
@@ -169,12 +183,26 @@ def test_bad_json_is_explained(text, message, tmp_path):
         pr.load(write(tmp_path, text))
 
 
-def test_notes_are_allowed_and_other_keys_are_reported(tmp_path):
-    with warnings.catch_warnings(action="error"):
-        plain = pr.load(write(tmp_path, PLAIN | {"comment": '"' + "[" * 100}))
-    with pytest.warns(pr.ImportNotice, match="ignored: .*accuracy") as caught:
-        assert pr.load(write(tmp_path, PLAIN | {"accuracy": 0.9})) == plain
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("read", [pr.load, pr.load_domain])
+def test_notes_are_allowed_and_other_keys_are_refused(read, suffix, tmp_path):
+    boxed = PLAIN | {"lower": [0, 0], "upper": [1, 1]}
+    plain = read(write(tmp_path, boxed, suffix))
+    assert read(write(tmp_path, boxed | {"comment": "[" * 100, "Name": "n"}, suffix)) == plain
+    for key in ["negative_slope", "act", "W0_scale", "accuracy", "lower "]:
+        with pytest.raises(pr.FormatError, match=f"'{key}' is misspelt.*under name, description or comment"):
+            read(write(tmp_path, boxed | {key: 0.5}, suffix))
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_long_boxes_and_names_of_inputs_come_back(suffix, tmp_path):
+    network, path = pr.Network([pr.Abs(np.ones((1, 40)))], input_range=pr.Box(0, [math.inf] * 40)), tmp_path
+    network._set(_input_names=tuple((f"größe {k}%20", 2) for k in range(20)))
+    pickle.loads(pickle.dumps(network)).save(path / f"a{suffix}", pr.Box.cube(40))
+    again = pr.load(path / f"a{suffix}")
+    assert (again, again._input_names) == (network, network._input_names)
+    assert pr.load_domain(path / f"a{suffix}") == pr.Box.cube(40)
+    assert pr.load(SAMPLES / f"version4_inputs{suffix}")._input_names == (("âge", 1), ("dose", 2))
 
 
 @pytest.mark.parametrize(
@@ -183,6 +211,7 @@ def test_notes_are_allowed_and_other_keys_are_reported(tmp_path):
         ({"lower": [0]}, "upper is missing"),
         ({"lower": [2], "upper": [1]}, "lower <= upper"),
         ({"low": [0], "high": [1]}, "there is no box"),
+        ({"lower": [0], "upper": [1], "A": [[1]], "b": [0]}, "'A' is misspelt"),
         (PLAIN | {"Lower": [0, 0], "Upper": [1, 1]}, "misspelt"),
     ],
 )

@@ -1,5 +1,7 @@
 """Points and weights whose axes are in the wrong order."""
 
+import pickle
+
 import numpy as np
 import polyregions as pr
 import pytest
@@ -7,12 +9,17 @@ from polyregions._cli import main
 
 NET = pr.Network([pr.ReLU([np.arange(12) - 5]), pr.Linear([[1]], [-1])], input_shape=(3, 2, 2))
 IMAGES = np.random.default_rng(0).random((3, 12))
+CUBE = pr.Polyhedron.from_box(pr.Box(0, np.ones((3, 2, 2))))
 PLANE = pr.Slice.through(*IMAGES.reshape(3, 3, 2, 2))
 
 
 def drawn(**points):
     figure = pytest.importorskip("matplotlib.figure").Figure()
     return pr.plot.regions(NET, pr.Slice.through(*IMAGES), ax=figure.add_subplot(), **points)
+
+
+def copied(domain):
+    return pickle.loads(pickle.dumps(domain))
 
 
 def property_of(shape):
@@ -37,6 +44,13 @@ USES = {
     "segment": lambda X: pr.piecewise.from_outputs(NET, pr.Slice.segment(X[0], X[1])),
     "two ends": lambda X: pr.Slice.segment(IMAGES[0].reshape(3, 2, 2), X[1]),
     "within": lambda X: pr.count_regions(NET, pr.Slice.through(*IMAGES, within=pr.Box(0, X[0] + 1))),
+    "pickled box": lambda X: pr.count_regions(NET, copied(pr.Box(X[0], 1))),
+    "pickled slice": lambda X: pr.count_regions(NET, copied(pr.Slice.through(*X))),
+    "polyhedron": lambda X: pr.count_regions(NET, copied(pr.Polyhedron.from_box(pr.Box(X[0], 1)))),
+    "cut box": lambda X: pr.count_regions(NET, pr.Polyhedron([[1] * 12], [11]) & pr.Box(X[0], 1)),
+    "two sets": lambda X: CUBE & pr.Box(X[0], 1),
+    "in a polyhedron": lambda X: X[0] in CUBE,
+    "objective": lambda X: CUBE.maximize(X[0]),
     "from_input": lambda X: PLANE.from_input(X),
     "anchors": lambda X: drawn(anchors=X),
     "property": lambda X: pr.count_regions(NET, property_of(X.shape[1:])),
@@ -45,22 +59,21 @@ USES = {
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("use", USES)
-def test_channels_last_are_pointed_out_wherever_points_come_in(use, tmp_path, monkeypatch):
+def test_channels_last_are_refused_wherever_points_come_in(use, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.warns(UserWarning, match=r"2, 2, 3\), but .* has shape \(3, 2, 2\)") as caught:
+    with pytest.raises(pr.InvalidInputError, match=r"2, 2, 3\), but .* has shape \(3, 2, 2\).*transpose"):
         USES[use](IMAGES.reshape(3, 2, 2, 3))
-    assert caught[0].filename == __file__
     for shape in [(12,), (3, 2, 2), (1, 3, 2, 2)]:
         USES[use](IMAGES.reshape(3, *shape))
 
 
-def test_the_command_points_them_out(tmp_path, monkeypatch, capsys):
+def test_the_command_refuses_them(tmp_path, monkeypatch, capsys):
     pytest.importorskip("matplotlib")
     monkeypatch.chdir(tmp_path)
     NET.save("net.npz")
     np.save("images.npy", IMAGES.reshape(3, 2, 2, 3))
-    assert main(["plot", "net.npz", "--through", "images.npy", "-o", "p.png", "--dpi", "20"]) == 0
-    assert "has shape (2, 2, 3), but the network's input has shape (3, 2, 2)" in capsys.readouterr().err
+    assert main(["plot", "net.npz", "--through", "images.npy", "-o", "p.png", "--dpi", "20"]) == 2
+    assert "has shape (2, 2, 3), but an input has shape (3, 2, 2)" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -92,13 +92,14 @@ def test_each_box_of_a_union_gets_its_count(run, tmp_path):
     assert status == 2 and "union of 2 sets" in err
 
 
-def test_a_property_that_would_be_scaled_twice_gets_a_note(run, tmp_path):
+def test_a_property_that_would_be_scaled_twice_is_refused(run, tmp_path):
     header = "2,2,1,3\n2,3,1\n0\n100,100\n300,300\n200,200,0\n50,50,1\n"
     (tmp_path / "scaled.nnet").write_text(header + "1,0\n0,1\n1,1\n0\n0\n-1\n1,2,3\n0\n")
     (tmp_path / "p.vnnlib").write_text(
         "(declare-const X_0 Real) (declare-const X_1 Real) (assert (and (<= -2 X_0 2) (<= -2 X_1 2)))"
     )
-    assert "use --no-normalize" in run("count scaled.nnet --domain p.vnnlib")[2]
+    status, out, err = run("count scaled.nnet --domain p.vnnlib")
+    assert (status, out) == (2, "") and "--no-normalize" in err
     assert run("count scaled.nnet --domain p.vnnlib --no-normalize") == (0, "7\n", "")
 
 

@@ -22,7 +22,8 @@ def edited(old, new, folder):
 
 
 def test_without_normalisation():
-    assert pr.load(SAMPLE, normalize=False) == STORED
+    assert pr.load(SAMPLE, normalize=False, clip=False) == STORED
+    assert pr.load(SAMPLE, normalize=False).input_range == pr.load_domain(SAMPLE, normalize=False)
     assert pr.load_domain(SAMPLE, normalize=False) == pr.Box(["-1/3", -2], ["5/3", inf])
 
 
@@ -32,7 +33,7 @@ def test_normalisation_is_exact():
 
 
 def test_a_trivial_normalisation_adds_no_layer(tmp_path):
-    assert pr.load(edited("1.0,-2.0,100.0,\n3.0,4.0,0.5,", "0,0,0\n1,1,1", tmp_path)) == STORED
+    assert pr.load(edited("1.0,-2.0,100.0,\n3.0,4.0,0.5,", "0,0,0\n1,1,1", tmp_path)).layers == STORED.layers
 
 
 @pytest.mark.parametrize(
@@ -68,6 +69,8 @@ def test_other_spellings(old, new, tmp_path):
         ("-2.5e-01", "nan", "line 10: .*unit 1.*'nan'"),
         ("-2.5e-01", "1e999999999", "line 10: .*finite"),
         ("-2.5e-01,0.1", "-0,25;0,1", "line 10: .*'25;0'"),
+        ("-4.0,\n", "-4", "line 18: the file seems cut short"),
+        ("-4.0,\n", "-4.\r\n", "line 18: the file seems cut short"),
         ("-4.0,\n", "", "ends before the bias of layer 1, unit 1"),
         ("-4.0,\n", "-4.0,\n1,\n", "line 19: there is more"),
     ],
@@ -83,7 +86,7 @@ def test_errors_name_the_line(old, new, message, tmp_path):
 )
 def test_placeholders_mean_no_scaling(header, box, tmp_path):
     path = edited(HEADER, header, tmp_path)
-    assert pr.load(path) == pr.load(path, normalize=False) == STORED
+    assert pr.load(path) == pr.load(path, normalize=False) == pr.Network(STORED.layers, input_range=box)
     assert pr.load_domain(path) == box
 
 
@@ -93,31 +96,24 @@ def test_missing_output_scaling(tmp_path):
 
 
 def test_the_layers_alone_need_no_valid_header(tmp_path):
-    assert pr.load(edited("3.0,4.0", "0,4.0", tmp_path), normalize=False) == STORED
+    assert pr.load(edited("3.0,4.0", "0,4.0", tmp_path), normalize=False, clip=False) == STORED
+    with pytest.raises(pr.FormatError, match="clip=False"):  # the scaled range is unknown
+        pr.load(tmp_path / "edited.nnet", normalize=False)
 
 
-@pytest.mark.parametrize(
-    ("normalize", "domain", "message"),
-    [
-        (True, pr.Box.cube(2), "input 0 reaches -1, and its range is 0 to 6.*use --no-normalize"),
-        (True, pr.Polyhedron([[-1, 0], [0, -1], [1, 2]], [0, 0, 7.5]), "input 0 reaches 7.5"),
-        (True, pr.Slice.segment([1, 1], [2, -11]), "input 1 reaches -11"),
-        (False, pr.Box([0, 0], [6, 6]), "input 0 reaches 6.*leave out --no-normalize"),
-    ],
-)
-def test_a_domain_outside_the_range_is_pointed_out(normalize, domain, message):
+@pytest.mark.parametrize("normalize", [True, False])
+def test_clip_settles_what_happens_outside_the_range(normalize, tmp_path):
     net = pr.load(SAMPLE, normalize=normalize)
-    for network in (net, net[:2], net - STORED):
-        with pytest.warns(UserWarning, match=f"small.nnet: {message}") as caught:
-            pr.count_regions(network, domain)
-        assert caught[0].filename == __file__
-
-
-@pytest.mark.filterwarnings("error")
-def test_a_domain_inside_the_range_up_to_its_last_digit_is_not():
-    pr.count_regions(pr.load(SAMPLE, normalize=False), pr.Box([-0.333333334, -2], [1.666666667, 9]))
-    pr.count_regions(pr.load(SAMPLE), pr.Polyhedron([[-1, 0], [0, -1], [1, 2]], [0, 0, 6]))
-    pr.count_regions(pr.load(SAMPLE))
+    net.save(tmp_path / "net.npz")
+    assert pr.load_domain(tmp_path / "net.npz") == net.input_range
+    for path in (SAMPLE, tmp_path / "net.npz"):
+        with pytest.raises(pr.InvalidInputError, match=r"load_domain.*clip=True.*clip=False.*normalize"):
+            pr.count_regions(pr.load(path, normalize=normalize))
+        built_in, dropped = (pr.load(path, normalize=normalize, clip=clip) for clip in (True, False))
+        assert dropped == pr.Network(net.layers)
+        corner = [net.input_range.upper[0], net.input_range.lower[1]]
+        assert built_in.exact([99, -99]) == dropped.exact(corner) != dropped.exact([99, -99])
+        assert pr.count_regions(built_in, pr.Box([7, -99], [99, -11])) == 1
 
 
 def test_acas_xu_equals_its_onnx_file_in_single_precision(shared):

@@ -92,7 +92,7 @@ def test_a_union_of_boxes(read, tmp_path):
     assert pr.load_domains(tmp_path / "p.vnnlib") == [pr.Box([2, 0], [3, 0]), pr.Box([0, 0], [1, 0])]
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-8", "\r")])
 def test_byte_order_marks_and_line_ends(encoding, newline, read):
     text = f"; café\n{DECLARATIONS}(assert\n\t(<= X_0 1))"
     assert read(text.replace("\n", newline), encoding) == pr.Box([-inf, -inf], [1, inf])

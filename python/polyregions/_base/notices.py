@@ -1,9 +1,11 @@
-"""Warnings about what a user passed in."""
+"""Warnings about what a user passed in, and the refusal of points whose axes may be in another order."""
 
 import inspect
 import math
 import warnings
 from pathlib import Path
+
+from .errors import InvalidInputError
 
 _PACKAGE = str(Path(__file__).parents[1])
 
@@ -26,9 +28,9 @@ def check_shape(
     what: str, shape: tuple[int, ...], expected: tuple[int, ...], owner: str = "the network's input"
 ) -> None:
     if shapes_disagree(shape, expected):
-        warn(
-            f"{what} has shape {shape}, but {owner} has shape {expected}. It is flattened in C order. "
-            "If its axes are in another order, as with channels last, transpose it; if not, flatten it first"
+        raise InvalidInputError(
+            f"{what} has shape {shape}, but {owner} has shape {expected}. If its axes are in another order, "
+            "as with channels last, transpose it with numpy.moveaxis; if not, flatten it first"
         )
 
 
@@ -37,3 +39,11 @@ def check_shapes(
 ) -> None:
     """For one point or a list of them."""
     check_shape(what, shape if math.prod(shape) == math.prod(expected) else shape[1:], expected, owner)
+
+
+def common_shape(shapes: dict[str, tuple[int, ...]]) -> tuple[int, ...]:
+    """The most telling of the shapes of several named points, which must agree."""
+    first = max(shapes, key=lambda name: sum(side > 1 for side in shapes[name]))
+    for name, shape in shapes.items():
+        check_shape(name, shape, shapes[first], first)
+    return shapes[first]

@@ -84,6 +84,12 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
         help="leave out the scaling of inputs and outputs that a .nnet file describes",
     )
     parser.add_argument(
+        "--clip",
+        action=argparse.BooleanOptionalAction,
+        help="make a .nnet file's clipping of inputs part of the layers, or drop it; "
+        "by default, the domain must stay within the file's range",
+    )
+    parser.add_argument(
         "--no-check",
         dest="check",
         action="store_false",
@@ -91,9 +97,14 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def read_network(args: argparse.Namespace) -> Network:
+    """The file, read as `add_reading_arguments` asked for."""
+    return load(args.file, normalize=args.normalize, clip=args.clip, check=args.check)
+
+
 def read_network_and_domains(args: argparse.Namespace) -> tuple[Network, list[Any]]:
     """What `add_network_arguments` asked for. Only a property that is a union has several domains."""
-    network = load(args.file, normalize=args.normalize, check=args.check)
+    network = read_network(args)
     if args.box is not None:
         return network, [_box(args.box, network.inputs)]
     if args.domain is None and format_suffix(args.file) not in DOMAIN_SUFFIXES:
@@ -103,7 +114,8 @@ def read_network_and_domains(args: argparse.Namespace) -> tuple[Network, list[An
     if domains[0] is None and args.domain is not None:
         raise InvalidInputError(f"{path} holds no box: it needs the keys lower and upper")
     try:
-        network._chart_of(domains[0])
+        for domain in domains:
+            network._chart_of(domain)
     except InvalidInputError as error:
         raise InvalidInputError(f"{path}: {error}") from None
     return network, domains

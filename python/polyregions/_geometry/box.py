@@ -48,7 +48,7 @@ class Box(Immutable):
     upper: Array
     ambient_dimension: int
     dimension: int
-    _shape: tuple[int, ...]  # of the bounds as they were given, for a notice
+    _shape: tuple[int, ...]  # of the bounds as they were given
     _free: NDArray[np.bool_]  # the sides of positive width
 
     @ieee
@@ -146,7 +146,7 @@ class Box(Immutable):
         return Chart(embedding, lower, upper, ())
 
     def _arguments(self) -> dict[str, Any]:
-        return {"lower": self.lower, "upper": self.upper}
+        return {"lower": self.lower.reshape(self._shape), "upper": self.upper}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Box):

@@ -11,7 +11,8 @@ from .._algebra.elimination import integer_direction, negated, reduced_echelon
 from .._base.errors import InvalidInputError
 from .._base.extras import require
 from .._base.immutable import Immutable
-from .._base.numbers import Array, Floats, array_repr, ieee, square_root, to_floats, to_integer
+from .._base.notices import check_shape, common_shape
+from .._base.numbers import Array, Floats, array_repr, exact_array, ieee, square_root, to_floats, to_integer
 from . import arrays as arrays
 from . import double_description
 from .affine_hull import AffineHull
@@ -36,8 +37,8 @@ class Optimum(NamedTuple):
 class Polyhedron(Immutable):
     """The closed convex set of points x with ``A @ x <= b``, exactly.
 
-    It may be empty, flat or unbounded. As a domain it means its relative interior. Two are equal if they
-    are the same set.
+    It may be flat, unbounded or empty, and is false if it is empty. As a domain it means its relative
+    interior. Two are equal if they are the same set.
 
     Only `vertices`, `rays`, `lines`, `volume` and `affine_image` list vertices, and each takes a `limit` on
     their number. Everything else reads the inequalities or solves linear programs, and works with
@@ -63,7 +64,7 @@ class Polyhedron(Immutable):
     # Found on demand, unless they came with the constraints.
     _known_description: _core.DoubleDescription | None = None
     _known_interior: Sequence[Fraction] | None = None
-    _shape: tuple[int, ...] = ()  # of its points, if a file gave one; for a notice
+    _shape: tuple[int, ...] = ()  # of its points, if a file or a Box gave one
 
     def __init__(self, A: Any, b: Any) -> None:
         self._set(_constraints=arrays.read_inequalities(A, b))
@@ -113,7 +114,7 @@ class Polyhedron(Immutable):
             [None if abs(x) == math.inf else Fraction(x) for x in side.tolist()]
             for side in (box.lower, box.upper)
         )
-        return cls._from_rows((), lower, upper)
+        return cls._of(Constraints.of((), lower, upper), _shape=box._shape)
 
     @classmethod
     def from_generators(
@@ -228,6 +229,9 @@ class Polyhedron(Immutable):
         (False, True)
         """
         return self._hull is None
+
+    def __bool__(self) -> bool:
+        return not self.is_empty()
 
     def is_bounded(self) -> bool:
         """Whether it holds no ray. The empty set is bounded.
@@ -382,7 +386,7 @@ class Polyhedron(Immutable):
         (True, True, False)
         """
         if not isinstance(x, Polyhedron | Box):
-            return self._constraints.hold_at(arrays.read_vector(x, self.ambient_dimension, "the point"))
+            return self._constraints.hold_at(self._vector(x, "the point"))
         return self._in_same_space(x)._constraints.imply_all(self._constraints)
 
     __contains__ = contains
@@ -396,7 +400,8 @@ class Polyhedron(Immutable):
         >>> (pr.Polyhedron([[1, 1]], [0]) & pr.Box.cube(2, 1)).volume()
         Fraction(2, 1)
         """
-        return self._of(self._constraints & self._in_same_space(other)._constraints)
+        constraints = self._constraints & self._in_same_space(other)._constraints
+        return self._of(constraints, _shape=common_shape({"one": self._shape, "the other": other._shape}))
 
     __and__ = __rand__ = intersection
 
@@ -470,12 +475,17 @@ class Polyhedron(Immutable):
         return self._optimum(objective, -1)
 
     def _optimum(self, objective: Any, sign: int) -> Optimum:
-        slopes = arrays.read_vector(objective, self.ambient_dimension, "objective")
+        slopes = self._vector(objective, "objective")
         status, _, point = self._constraints.maximize(integer_direction([*(sign * c for c in slopes), 0]))
         if status != "optimal":
             return Optimum(sign * math.inf if status == "unbounded" else -sign * math.inf, None)
         value = sum((c * x for c, x in zip(slopes, point, strict=True)), Fraction(0))
         return Optimum(value, arrays.fraction_rows([point], len(slopes))[0])
+
+    def _vector(self, values: Any, what: str) -> list[Fraction]:
+        vector = exact_array(values, what)
+        check_shape(what, vector.shape, self._shape, "a point of the polyhedron")
+        return arrays.read_vector(vector, self.ambient_dimension, what)
 
     def _in_same_space(self, other: Any) -> "Polyhedron":
         if not isinstance(other, Polyhedron | Box):
@@ -485,6 +495,7 @@ class Polyhedron(Immutable):
                 f"this polyhedron has {self.ambient_dimension} coordinates, "
                 f"but the other set has {other.ambient_dimension}"
             )
+        check_shape("a point of the other set", other._shape, self._shape, "a point of the polyhedron")
         return self.from_box(other) if isinstance(other, Box) else other
 
     def _chart(self) -> Chart | None:
@@ -544,7 +555,8 @@ class Polyhedron(Immutable):
         return hash((self._equations, self._facets))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._from_rows, (self._constraints.rows, self._constraints.lower, self._constraints.upper)
+        own = self._constraints
+        return self._from_rows, (own.rows, own.lower, own.upper), {"_shape": self._shape}
 
     def __repr__(self) -> str:
         count, size = len(self._constraints), self.ambient_dimension

@@ -13,7 +13,7 @@ from .._algebra.directions import are_independent, projection
 from .._algebra.sparse import SparseMatrix
 from .._base.errors import InvalidInputError
 from .._base.immutable import Immutable
-from .._base.notices import check_shape, check_shapes
+from .._base.notices import check_shapes, common_shape
 from .._base.numbers import (
     Array,
     array_repr,
@@ -44,7 +44,8 @@ class Slice(Immutable):
     window : Box or Polyhedron, optional
         The coordinates y that belong to the slice; by default, all.
     within : Box or Polyhedron, optional
-        A set of inputs to which the slice is clipped. What is left may have a lower dimension, or be empty.
+        A set of inputs to which the slice is clipped. What is left may have a lower dimension, or be empty,
+        which makes the slice false.
 
     Attributes
     ----------
@@ -67,7 +68,7 @@ class Slice(Immutable):
     window: Box | Polyhedron | None
     within: Box | Polyhedron | None
     ambient_dimension: int
-    _shape: tuple[int, ...]  # of its points as they were given, for a notice
+    _shape: tuple[int, ...]  # of its points as they were given
     _embedding: AffineMap
 
     def __init__(
@@ -80,7 +81,7 @@ class Slice(Immutable):
     ) -> None:
         origin, basis = exact_array(origin, "origin"), exact_array(basis, "basis")
         direction = basis.shape if basis.size == origin.size else basis.shape[1:]
-        self._set(_shape=_common_shape({"origin": origin.shape, "a direction": direction}))
+        self._set(_shape=common_shape({"origin": origin.shape, "a direction": direction}))
         origin = origin.ravel()
         if basis.size == origin.size:
             basis = basis.reshape(1, origin.size)
@@ -174,6 +175,9 @@ class Slice(Immutable):
         """The dimension of the slice after clipping; -1 if nothing is left."""
         return -1 if self._coordinate_chart is None else self._coordinate_chart.dimension
 
+    def __bool__(self) -> bool:
+        return self.dimension >= 0
+
     def to_input(self, y: Any) -> Array:
         """The flat inputs at coordinates `y`, of shape ``(..., coordinates)``.
 
@@ -233,7 +237,8 @@ class Slice(Immutable):
         return Chart(embedding, inner.lower, inner.upper, inner.rows, inner.known_interior)
 
     def _arguments(self) -> dict[str, Any]:
-        return {"origin": self.origin, "basis": self.basis, "window": self.window, "within": self.within}
+        origin = self.origin.reshape(self._shape)
+        return {"origin": origin, "basis": self.basis, "window": self.window, "within": self.within}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Slice):
@@ -274,15 +279,8 @@ def _points(**named: Any) -> tuple[Array, tuple[int, ...]]:
     sizes = [point.size for point in points.values()]
     if len(set(sizes)) > 1:
         raise InvalidInputError(f"the points {', '.join(named)} must be of one size, not {sizes}")
-    shape = _common_shape({name: point.shape for name, point in points.items()})
+    shape = common_shape({name: point.shape for name, point in points.items()})
     return exact.concatenate([point.reshape(1, -1) for point in points.values()]), shape
-
-
-def _common_shape(shapes: dict[str, tuple[int, ...]]) -> tuple[int, ...]:
-    first = max(shapes, key=lambda name: sum(side > 1 for side in shapes[name]))
-    for name, shape in shapes.items():
-        check_shape(name, shape, shapes[first], first)
-    return shapes[first]
 
 
 def _shift(value: Fraction) -> int:

@@ -1,25 +1,25 @@
 """The keys that .npz and .json files share, and the layers and box that they describe.
 
 Version 1 has only W0, b0, W1, b1, ... and perhaps lower and upper. Version 2 adds every kind of layer,
-and version 3 convolutions.
+version 3 convolutions, and version 4 the range and the names of the inputs.
 """
 
 import math
 import re
 import reprlib
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from itertools import repeat
-from typing import Any
+from typing import Any, TypeAlias
+from urllib.parse import quote, unquote
 
 import numpy as np
 
 from .._algebra.convolution import Convolution
 from .._algebra.factored import Branch, FactoredMatrix
 from .._algebra.sparse import SparseMatrix
-from .._base.errors import FormatError, ImportNotice, InvalidInputError
+from .._base.errors import FormatError, InvalidInputError
 from .._base.numbers import MAX_DIGITS, Array, exact_array, fraction_text, to_floats
 from .._base.repeats import distinct, run_starts
 from .._geometry.box import Box
@@ -29,6 +29,7 @@ from .._storage.atomic import PathLike, atomic_write
 from .._storage.reading import (
     MAX_EXPANDED_ENTRIES,
     MAX_EXPONENT_SUM,
+    MAX_NESTING,
     MAX_SPARSE_COLUMNS,
     check_size,
     checked_suffix,
@@ -38,8 +39,10 @@ from .._storage.reading import (
 )
 from .layers import Abs, Layer, LeakyReLU, Linear, Maxout, PiecewiseLinear, ReLU
 
+InputNames: TypeAlias = tuple[tuple[str, int], ...]  # the name and size of each of several inputs
+
 NATIVE_SUFFIXES = (".npz", ".json")
-LATEST_VERSION = 3
+LATEST_VERSION = 4
 KINDS: dict[str, type[Layer]] = {
     "linear": Linear,
     "relu": ReLU,
@@ -52,27 +55,31 @@ KINDS: dict[str, type[Layer]] = {
 _SPARSE_PARTS = ("shape", "indptr", "indices", "data")
 _MANY_NUMBERS = 10_000  # with more, shapes are checked before any is converted
 _NOTES = ("name", "description", "comment")
+_BOX_KEYS = ("lower", "upper", "lower_repeats", "upper_repeats")
 _PLAIN_KEY = re.compile(r"[Wb][0-9]+|lower|upper|version")
 _VERSION_3_KEY = re.compile(r"W[0-9]+_(conv[0-9]+|mix)_\w+|\w+_repeats")
+_VERSION_4_KEY = re.compile(r"input_(lower|upper|names|sizes)")
 _WEIGHT_KEY = re.compile(r"W(0|[1-9][0-9]{0,8})(?:_shape)?")
-# An unread key of this form is meant for us, so to pass over it would be to read another network.
-_MEANT_FOR_US = re.compile(
-    r"(w|weights?|b|bias|biases|kind|activation|sources|(left_|right_)?slope|breakpoints|values)"
-    r"[_ ]?[0-9]+(_\w+)?|lower|upper|version|input_shape|activations?",
-    re.IGNORECASE,
-)
 _EXPANDED = "the number of entries of all runs and convolutions"
 _EXPONENT = re.compile(r"[eE][+-]?0*([0-9]{1,5})\s*$")
 
 
-def save(path: PathLike, layers: Sequence[Layer], input_shape: tuple[int, ...], domain: Box | None) -> None:
+def save(
+    path: PathLike,
+    layers: Sequence[Layer],
+    input_shape: tuple[int, ...],
+    domain: Box | None,
+    input_range: Box | None,
+    input_names: InputNames,
+) -> None:
     suffix = checked_suffix(path, NATIVE_SUFFIXES, "save a network as")
     if domain is not None:
         if not isinstance(domain, Box):
             raise InvalidInputError(f"only a Box can be saved with a network, not a {type(domain).__name__}")
         chart_of(domain, math.prod(input_shape))
     with naming(path):
-        data = (npz_file if suffix == ".npz" else json_file).encode(_to_entries(layers, input_shape, domain))
+        entries = _to_entries(layers, _input_entries(input_shape, input_range, input_names), domain)
+        data = (npz_file if suffix == ".npz" else json_file).encode(entries)
     with atomic_write(path) as file:
         file.write(data)
 
@@ -86,11 +93,19 @@ def native_reader(path: PathLike, suffix: str) -> Iterator["Reader"]:
         )
 
 
-def _to_entries(layers: Sequence[Layer], input_shape: tuple[int, ...], box: Box | None) -> dict[str, Array]:
+def _input_entries(shape: tuple[int, ...], box: Box | None, names: InputNames) -> dict[str, Any]:
+    entries: dict[str, Any] = {} if len(shape) == 1 else {"input_shape": shape}
+    if box is not None:
+        entries |= {"input_lower": box.lower, "input_upper": box.upper}
+    if names:  # quoted, since text in an archive is ASCII
+        entries["input_names"] = [quote(name) for name, _ in names]
+        entries["input_sizes"] = [size for _, size in names]
+    return entries
+
+
+def _to_entries(layers: Sequence[Layer], inputs: dict[str, Any], box: Box | None) -> dict[str, Array]:
     """The arrays of a file, in the lowest version that can hold the network."""
-    entries: dict[str, Any] = {}
-    if len(input_shape) != 1:
-        entries["input_shape"] = input_shape
+    entries = dict(inputs)
     for index, layer in enumerate(layers):
         weights, sparse = layer._portable_matrix, layer._is_sparse
         if sparse or not isinstance(layer, _plain_kind(len(weights.shape), index == len(layers) - 1)):
@@ -106,7 +121,7 @@ def _to_entries(layers: Sequence[Layer], input_shape: tuple[int, ...], box: Box 
         entries |= {"lower": box.lower, "upper": box.upper}
     arrays = {key: np.asarray(value) for key, value in entries.items()}
     version = max(map(_version_of, arrays))
-    if version == 3:
+    if version >= 3:
         arrays = {name: part for key, array in arrays.items() for name, part in _in_runs(key, array).items()}
         check_size(_expanded_entries(layers, arrays), MAX_EXPANDED_ENTRIES, _EXPANDED)
     for key, array in arrays.items():
@@ -115,6 +130,8 @@ def _to_entries(layers: Sequence[Layer], input_shape: tuple[int, ...], box: Box 
 
 
 def _version_of(key: str) -> int:
+    if _VERSION_4_KEY.fullmatch(key):
+        return 4
     return 1 if _PLAIN_KEY.fullmatch(key) else 3 if _VERSION_3_KEY.fullmatch(key) else 2
 
 
@@ -132,7 +149,7 @@ def _matrix_entries(key: str, matrix: Array | SparseMatrix | FactoredMatrix | No
 
 def _in_runs(key: str, array: Array) -> dict[str, Array]:
     """A long flat array of a few runs, such as the biases of a convolution, as values and their repeats."""
-    if array.ndim == 1 and len(array) > 16:
+    if array.ndim == 1 and len(array) > 16 and array.dtype.kind != "U":
         starts = run_starts(array if array.dtype == object else array.view(f"u{array.itemsize}"))
         if 2 * len(starts) < len(array):
             return {key: array[starts], f"{key}_repeats": np.diff(starts, append=len(array))}
@@ -161,28 +178,50 @@ class Reader:
                     f"reads versions 1 to {LATEST_VERSION}; a newer release may read it"
                 )
 
-    def layers(self) -> tuple[list[Layer], list[int] | None]:
-        """The layers, and the input shape if the file gives one."""
+    def network(self) -> tuple[dict[str, Any], InputNames]:
+        """The arguments of a Network, and the names of its inputs."""
         numbers = {int(match[1]) for key in self._entries if (match := _WEIGHT_KEY.fullmatch(key))}
         if not numbers:
             raise FormatError(
-                f"there is no network: expected the keys W0, b0, W1, b1, ..., but found {self._found()}"
+                f"there is no network: expected the keys W0, b0, W1, b1, ..., but found {self._found()}. "
+                "Arrays under other names go to mlp(weights, biases), and a state_dict into its model, for "
+                "from_torch; export a Keras or TensorFlow.js model to ONNX"
             )
         count = max(numbers) + 1
         layers = [self._layer(index, index == count - 1) for index in range(count)]
-        shape = self._integers("input_shape") if "input_shape" in self._entries else None
-        self._check_unread([key for key in self._unread if key not in ("lower", "upper", *_NOTES)])
-        return layers, shape
+        arguments = {
+            "layers": layers,
+            "input_shape": self._integers("input_shape") if "input_shape" in self._entries else None,
+            "input_range": self._box("input_"),
+        }
+        names = self._input_names()
+        self._refuse_unread()
+        return arguments, names
 
     def box(self) -> Box | None:
-        if "lower" in self._entries or "upper" in self._entries:
-            return Box(self._array("lower"), self._array("upper"))
-        if "W0" not in self._entries and "W0_shape" not in self._entries:
+        """The file's box, or else the range of its network."""
+        box = self._box()
+        if any(map(_WEIGHT_KEY.fullmatch, self._entries)):
+            input_range: Box | None = self.network()[0]["input_range"]  # only that shows which keys are known
+            return input_range if box is None else box
+        if box is None:
             raise FormatError(
                 f"there is no box: expected the keys lower and upper, but found {self._found()}"
             )
-        self._check_unread([key for key in self._unread if key.strip().lower() in ("lower", "upper")])
-        return None
+        self._refuse_unread()
+        return box
+
+    def _box(self, prefix: str = "") -> Box | None:
+        keys = (f"{prefix}lower", f"{prefix}upper")
+        return Box(*map(self._array, keys)) if any(key in self._entries for key in keys) else None
+
+    def _input_names(self) -> InputNames:
+        if "input_names" not in self._entries:
+            return ()
+        names, sizes = self._stored("input_names"), self._whole("input_sizes")
+        if names.ndim != 1 or names.shape != sizes.shape or (sizes < 1).any():
+            raise FormatError("input_sizes must have a positive number for each entry of input_names")
+        return tuple((unquote(str(name)), int(size)) for name, size in zip(names, sizes, strict=True))
 
     def _layer(self, index: int, last: bool) -> Layer:
         key = f"W{index}"
@@ -279,7 +318,7 @@ class Reader:
         if array.ndim != 1 or repeats.shape != array.shape or (repeats < 1).any():
             raise FormatError(f"{key}_repeats must have a positive number for each entry of a flat {key}")
         self._expand(int(repeats.sum(dtype=float)))
-        return np.repeat(exact_array(array, key, infinite=key in ("lower", "upper")), repeats)
+        return np.repeat(exact_array(array, key, infinite=key.endswith(("lower", "upper"))), repeats)
 
     def _stored(self, key: str) -> Array:
         if key not in self._entries:
@@ -290,6 +329,7 @@ class Reader:
         self._unread.pop(key, None)
         value = self._entries[key]
         array = value if isinstance(value, np.ndarray) else np.array(value, dtype=object)
+        check_size(array.ndim, MAX_NESTING, f"the number of axes of {key}")
         if array.dtype.kind in "OU" and first_reading:
             flat = array.ravel()
             if flat.dtype == object:
@@ -302,7 +342,9 @@ class Reader:
     def _check_literals(self, key: str, values: list[Any], counts: Iterable[int]) -> None:
         types = set(map(type, values))
         if types & {bool, type(None)}:
-            hint = '; write "inf" or "-inf" for a side with no bound' if key in ("lower", "upper") else ""
+            hint = (
+                '; write "inf" or "-inf" for a side with no bound' if key.endswith(("lower", "upper")) else ""
+            )
             raise FormatError(f"{key} cannot hold true, false or null{hint}")
         if str in types:
             for x, count in zip(values, counts, strict=False):
@@ -310,17 +352,15 @@ class Reader:
                     self._exponent_sum += count * int(match[1])
             check_size(self._exponent_sum, MAX_EXPONENT_SUM, "the sum of the exponents of quoted numbers")
 
-    def _check_unread(self, keys: list[str]) -> None:
-        for key in keys:
-            if _MEANT_FOR_US.fullmatch(key.strip()):
+    def _refuse_unread(self) -> None:
+        """Any other key may name an activation, a scaling or a constraint, which must not be lost."""
+        for key in self._unread:
+            if key not in _BOX_KEYS and key.lower() not in _NOTES:
                 raise FormatError(
                     f"the key {reprlib.repr(key)} is misspelt or belongs to no layer; the keys are W0, b0, "
-                    "W1, b1, ..., lower, upper, and in version 2 also kind0, sources0, slope0 and so on"
+                    "W1, b1, ..., lower, upper, and in version 2 also kind0, sources0, slope0 and so on. If "
+                    "it is only a note, remove it, or put it under name, description or comment"
                 )
-        if keys:
-            warnings.warn(
-                f"these keys of the file are ignored: {reprlib.repr(keys)}", ImportNotice, stacklevel=4
-            )
 
     def _found(self) -> str:
         return reprlib.repr(list(self._entries))

@@ -1,54 +1,115 @@
-"""The range of inputs that a network's file states, and the notice for a domain that leaves it."""
+"""The range to which a network clips its inputs: whether a domain stays in it, and the clipping as layers."""
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
 from .._algebra.elimination import integer_direction
-from .._base.notices import warn
-from .._base.numbers import Floats, to_floats, to_fractions
+from .._algebra.sparse import SparseMatrix, compress
+from .._base.errors import InvalidInputError
+from .._base.numbers import Array, exact_array, ieee, to_floats, to_fractions
 from .._geometry.box import Box
-from .._geometry.chart import Chart, Domain
+from .._geometry.chart import Chart, Domain, chart_of
 from .._geometry.constraints import Constraints
+from .._geometry.polyhedron import Polyhedron
+from .layers import Layer, Linear, Maxout
 
-_SLACK = 1e-6  # of the sizes of its ends, since properties are written with few digits
-_MOST_MEASURED_INPUTS = 32  # each takes two linear programs
+# Bounds that were written with few digits overshoot by less than this share of the sizes of a range's ends.
+# It only chooses between an exact answer and a refusal.
+_ROUNDING = Fraction(1, 1000)
 
-
-class InputRange(NamedTuple):
-    box: Box
-    file: str
-    advice: str  # about the file's scaling, if it has any
-
-    def check(self, domain: Domain, chart: Chart) -> None:
-        lowest, highest = _extent(domain, chart)
-        lower, upper = to_floats(self.box.lower), to_floats(self.box.upper)
-        slack = _SLACK * np.nan_to_num(np.abs([lower, upper]), posinf=0).sum(axis=0)
-        if (outside := (lowest < lower - slack) | (highest > upper + slack)).any():
-            i = int(outside.argmax())
-            warn(
-                f"the domain lies outside the range of inputs in {self.file}: input {i} reaches "
-                f"{lowest[i] if lowest[i] < lower[i] - slack[i] else highest[i]:g}, and its range is "
-                f"{lower[i]:g} to {upper[i]:g}{self.advice}"
-            )
+_WAYS_FORWARD = (
+    "Stay within net.input_range, which load_domain(path) and --domain FILE give too, or load the network "
+    "with clip=True (--clip) to make the clipping part of its layers, or with clip=False (--no-clip) to drop "
+    "it. A .nnet network takes raw inputs by default; for scaled ones, as in most VNN-LIB properties, use "
+    "normalize=False (--no-normalize)"
+)
 
 
-def _extent(domain: Domain, chart: Chart) -> tuple[Floats, Floats]:
-    """The least and greatest value of each input. A large domain that is no box is judged by one point."""
+@ieee
+def checked_range(box: Box | None, inputs: int) -> Box | None:
+    """None if it clips nothing."""
+    if box is None:
+        return None
+    if not isinstance(box, Box):
+        raise InvalidInputError(f"input_range must be a Box or None, not {type(box).__name__}")
+    chart_of(box, inputs)
+    return None if (box.lower == -math.inf).all() and (box.upper == math.inf).all() else box
+
+
+@ieee
+def clipped(box: Box | None, points: Array) -> Array:
+    """Exact rows, each moved to the nearest point of the range."""
+    if box is None:
+        return points
+    raised = np.where(points < box.lower, box.lower, points)
+    return exact_array(np.where(points > box.upper, box.upper, raised), "input")
+
+
+@ieee
+def clipping_layers(box: Box) -> list[Layer]:
+    """``-max(-max(x, lower), -upper)``, in which floats round nothing."""
+    size = box.ambient_dimension
+
+    def at_least(sign: int, bounds: Array) -> Layer:
+        finite = abs(bounds) != math.inf  # with no bound, both features are the input
+        rows = np.flatnonzero(np.column_stack([np.ones(size, dtype=bool), ~finite]))
+        weights = SparseMatrix.from_entries((2 * size, size), rows, rows // 2, np.full(len(rows), sign))
+        return Maxout(weights, np.column_stack([np.zeros(size), np.where(finite, sign * bounds, 0)]))
+
+    negation = SparseMatrix((size, size), np.arange(size + 1), np.arange(size), np.full(size, -1))
+    return [at_least(1, box.lower), at_least(-1, box.upper), Linear(negation)]
+
+
+@ieee
+def check_points(box: Box | None, points: Array) -> None:
+    if box is not None and (outside := (points < box.lower) | (points > box.upper)).any():
+        raise _refusal(box, int(outside.any(axis=0).argmax()), "a point")
+
+
+def check_domain(box: Box | None, domain: Domain | None, chart: Chart | None) -> None:
+    if box is not None and (index := input_outside(box, domain, chart)) is not None:
+        raise _refusal(box, index, "the whole space" if domain is None else "the domain")
+
+
+def _refusal(box: Box, index: int, what: str) -> InvalidInputError:
+    lower, upper = (float(to_floats(side)[index]) for side in (box.lower, box.upper))
+    return InvalidInputError(
+        f"{what} leaves the range to which the network clips its inputs: that of input {index} is "
+        f"{lower} to {upper}. {_WAYS_FORWARD}"
+    )
+
+
+@ieee
+def input_outside(box: Box, domain: Domain | None, chart: Chart | None) -> int | None:
+    """An input that leaves its range somewhere on a domain, if there is one."""
+    if chart is None:
+        return None
     if isinstance(domain, Box):
-        return to_floats(domain.lower), to_floats(domain.upper)
-    if chart.inputs > _MOST_MEASURED_INPUTS or chart.dimension == 0:
-        point = to_floats(np.array(chart.to_input(chart.interior)))
-        return point, point
+        outside = (domain.lower < box.lower) | (domain.upper > box.upper)
+        return int(outside.argmax()) if outside.any() else None
+    within = getattr(domain, "within", None)  # which may spare a slice thousands of linear programs
+    if within is not None and input_outside(box, within, within._chart()) is None:
+        return None
     constraints = Constraints.of(map(integer_direction, chart.rows), chart.lower, chart.upper)
+    starts, columns, values = compress(chart.embedding)
+    for index, sign, bound in Polyhedron.from_box(box)._constraints.bounds():
+        entries = slice(starts[index], starts[index + 1])
+        terms = dict(zip(columns[entries].tolist(), to_fractions(values[entries]), strict=True))
+        terms[chart.dimension] = terms.get(chart.dimension, 0) - bound
+        row = [0] * (chart.dimension + 1)
+        for column, entry in zip(terms, integer_direction(list(terms.values())), strict=True):
+            row[column] = sign * entry
+        if not constraints.imply(tuple(row)):
+            return index
+    return None
 
-    def greatest(form: list[Fraction]) -> Fraction | float:
-        *objective, scale = integer_direction([*form, 1])
-        status, value, _ = constraints.maximize(objective)
-        return value / scale if status == "optimal" else math.inf
 
-    forms = to_fractions(chart.embedding.to_dense())
-    lowest, highest = ([sign * greatest(list(sign * form)) for form in forms] for sign in (-1, 1))
-    return to_floats(np.array(lowest, dtype=object)), to_floats(np.array(highest, dtype=object))
+@ieee
+def with_room_for_rounding(box: Box) -> Box:
+    ends = np.array([box.lower, box.upper], dtype=object)
+    finite = abs(ends) != math.inf
+    exact = to_fractions(exact_array(np.where(finite, ends, 0), "input_range"))
+    room = _ROUNDING * abs(exact).sum(axis=0)
+    return Box(*np.where(finite, exact + np.array([-room, room]), ends))

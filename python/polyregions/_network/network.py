@@ -19,9 +19,9 @@ from .._base.polling import poll
 from .._geometry.box import Box
 from .._geometry.chart import Chart, Domain, chart_of
 from .._storage.atomic import PathLike
+from . import input_range as ranges
 from .enclosures import Filtered, LayerFilter, filter_points
-from .file import save
-from .input_range import InputRange
+from .file import InputNames, save
 from .joining import in_series, side_by_side
 from .layers import LONGEST_REPR, Layer, Linear
 from .patterns import exact_patterns
@@ -34,13 +34,16 @@ class Network(Immutable):
     """A continuous piecewise-affine function, given by layers with exact weights.
 
     Any layer may come first or last, and the outputs are those of the last. A network never changes.
-    Two are equal if they have the same input shape and the same layers, connected in the same way.
+    Two are equal if they have the same input shape and range, and the same layers, connected alike.
 
     Parameters
     ----------
     layers : sequence of Layer
     input_shape : tuple of int, optional
         The shape of one input, such as ``(1, 28, 28)``. Inputs are flattened in C order.
+    input_range : Box, optional
+        The range to which inputs are clipped before the first layer, as in a ``.nnet`` file. Evaluation
+        clips, and a question whose domain leaves the range is refused.
 
     Attributes
     ----------
@@ -48,6 +51,7 @@ class Network(Immutable):
     inputs, outputs : int
     input_shape : tuple of int
         By default ``(inputs,)``.
+    input_range : Box or None
 
     Examples
     --------
@@ -78,16 +82,24 @@ class Network(Immutable):
     inputs: int
     outputs: int
     input_shape: tuple[int, ...]
+    input_range: Box | None
     _sources: tuple[tuple[int, ...], ...]  # what each layer reads, with the defaults filled in
-    _input_range: InputRange | None = None  # only for a notice, so it is not compared, saved or pickled
+    _input_names: InputNames = ()  # to which the columns of a table are matched; they are not compared
 
-    def __init__(self, layers: Iterable[Layer], *, input_shape: Iterable[int] | None = None) -> None:
+    def __init__(
+        self,
+        layers: Iterable[Layer],
+        *,
+        input_shape: Iterable[int] | None = None,
+        input_range: Box | None = None,
+    ) -> None:
         layers = _checked_layers(layers)
         sources = tuple(layer.sources or (index,) for index, layer in enumerate(layers))
         inputs = layers[0].inputs // len(sources[0])
         _check_connections(layers, sources, inputs)
         self._set(layers=layers, _sources=sources, inputs=inputs, outputs=layers[-1].units)
         self._set(input_shape=_checked_input_shape(input_shape, inputs))
+        self._set(input_range=ranges.checked_range(input_range, inputs))
 
     @ieee
     def __call__(self, X: Any) -> Floats:
@@ -107,6 +119,7 @@ class Network(Immutable):
             return layer._activate_floats(layer._features.floats(values))
 
         points, batch = self._points(X)
+        points = ranges.clipped(self.input_range, points)
         outputs = np.empty((len(points), self.outputs))
         for rows in self._batches(len(points)):
             outputs[rows] = self._forward(to_floats(points[rows]), step)
@@ -127,6 +140,7 @@ class Network(Immutable):
         [Fraction(1, 2)]
         """
         points, batch = self._points(x)
+        points = ranges.clipped(self.input_range, points)
         outputs = self._forward(points, lambda layer, y: layer._activate_exact(layer._features.exact(y)))
         result: list[Fraction] = outputs.reshape(*batch, self.outputs).tolist()
         return result
@@ -158,6 +172,7 @@ class Network(Immutable):
         [[0, 1, 0], [1, 0, 0], [1, 0, 0]]
         """
         points, batch = self._points(X)
+        ranges.check_points(self.input_range, points)
         patterns = np.empty((len(points), self._pattern_length), dtype=np.int32)
         proved = np.empty(len(points), dtype=bool)
         for rows in self._batches(len(points)):
@@ -195,18 +210,41 @@ class Network(Immutable):
                 f"a {'sum' if sign > 0 else 'difference'} needs networks with the same inputs and outputs, "
                 f"but one is {self._shapes()} and the other {other._shapes()}"
             )
+        if self.input_range != other.input_range:
+            return self._clipping()._plus(other._clipping(), sign)
         result = self._with_layers(side_by_side(self.layers, other.layers, sign))
-        result._set(
-            input_shape=max(self.input_shape, other.input_shape, key=len),
-            _input_range=self._input_range or other._input_range,
-        )
+        result._set(input_shape=max(self.input_shape, other.input_shape, key=len))
         return result
 
     def _with_layers(self, layers: Iterable[Layer]) -> "Network":
         """Another network on the same inputs."""
-        result = Network(layers, input_shape=self.input_shape)
-        result._set(_input_range=self._input_range)
+        result = Network(layers, input_shape=self.input_shape, input_range=self.input_range)
+        result._set(_input_names=self._input_names)
         return result
+
+    def _without_range(self, before: Iterable[Layer] = ()) -> "Network":
+        """The layers alone, after some that keep the number of inputs."""
+        layers = in_series(list(before), self.layers)
+        result = Network(**self._arguments() | {"layers": layers, "input_range": None})
+        result._set(_input_names=self._input_names)
+        return result
+
+    def _clipping(self) -> "Network":
+        """The same function with no range: its first layers clip, so it can be asked about any domain."""
+        box = self.input_range
+        return self if box is None else self._without_range(ranges.clipping_layers(box))
+
+    def _clipping_for(self, domain: Domain | None) -> "Network":
+        """`_clipping`, if a domain overshoots the range just as rounded bounds do, and otherwise itself.
+
+        It serves questions whose answers name no units. A domain that is far outside is still refused, since
+        it is probably in other coordinates.
+        """
+        box, chart = self.input_range, chart_of(domain, self.inputs)
+        if box is None or ranges.input_outside(box, domain, chart) is None:
+            return self
+        near = ranges.input_outside(ranges.with_room_for_rounding(box), domain, chart) is None
+        return self._clipping() if near else self
 
     def _unrolled(self) -> "Network":
         """An equal network whose steps are its layers."""
@@ -234,7 +272,7 @@ class Network(Immutable):
         (True, Box([-50, -50], [50, 50]))
         """
         check_shape("the box", getattr(domain, "_shape", ()), self.input_shape)  # the file keeps it flat
-        save(path, self.layers, self.input_shape, domain)
+        save(path, self.layers, self.input_shape, domain, self.input_range, self._input_names)
 
     def _filter(self, points: Array) -> Filtered:
         return filter_points(self._filters, [step.sources for step in self._steps], points)
@@ -275,14 +313,13 @@ class Network(Immutable):
         )
 
     def _chart_of(self, domain: Domain | None) -> Chart | None:
-        """Check a domain, and say if it looks meant for other inputs. None means that it is empty."""
+        """Check that a domain fits the inputs. None means that it is empty."""
         chart = chart_of(domain, self.inputs)
         for part in (domain, getattr(domain, "within", None)):
             check_shape(
                 f"a point of the {type(part).__name__}", getattr(part, "_shape", ()), self.input_shape
             )
-        if self._input_range is not None and domain is not None and chart is not None:
-            self._input_range.check(domain, chart)
+        ranges.check_domain(self.input_range, domain, chart)
         return chart
 
     def _batches(self, count: int) -> Iterator[slice]:
@@ -333,11 +370,16 @@ class Network(Immutable):
         return Network(layers)
 
     def _arguments(self) -> dict[str, Any]:
-        return {"layers": self.layers, "input_shape": self.input_shape}
+        return {"layers": self.layers, "input_shape": self.input_shape, "input_range": self.input_range}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return *super().__reduce__(), {"_input_names": self._input_names}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Network):
             return NotImplemented
+        if self.input_range != other.input_range:
+            return False
         connected_alike = (self.input_shape, self._sources) == (other.input_shape, other._sources)
         return connected_alike and all(map(Layer._same_function, self.layers, other.layers))
 
@@ -346,6 +388,7 @@ class Network(Immutable):
 
     def _text(self, lines: Iterable[str]) -> str:
         shape = "" if self.input_shape == (self.inputs,) else f", input_shape={self.input_shape}"
+        shape += "" if self.input_range is None else f", input_range={self.input_range}"
         return "Network([\n" + "".join(f"    {line}\n" for line in lines) + f"]{shape})"
 
     def _source(self) -> str:

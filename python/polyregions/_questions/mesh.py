@@ -54,6 +54,9 @@ class Mesh(Immutable):
         mesh._set(_axes=axes or ("x_1", "x_2", "x_3")[: vertices.shape[1]])
         return mesh
 
+    def __bool__(self) -> bool:
+        return len(self.vertices) > 0
+
     def to_trimesh(self) -> Any:
         """A copy of the vertices and triangles as a ``trimesh.Trimesh``. It needs ``polyregions[mesh]``.
 

@@ -3,28 +3,20 @@
 import os
 
 from .._base.arguments import flag
-from .._base.errors import UnsupportedError
+from .._base.errors import FormatError, UnsupportedError
 from .._geometry.box import Box
 from .._geometry.polyhedron import Polyhedron
 from .._network.file import NATIVE_SUFFIXES, native_reader
 from .._network.network import Network
 from .._storage.atomic import PathLike
 from .._storage.reading import checked_suffix
+from . import routes
 
 NETWORK_SUFFIXES = (*NATIVE_SUFFIXES, ".onnx", ".nnet")
 DOMAIN_SUFFIXES = (*NATIVE_SUFFIXES, ".vnnlib", ".nnet")
-_HINTS = {
-    **dict.fromkeys(
-        (".pt", ".pth", ".pkl", ".ckpt"),
-        "Pickles are never read: load the model yourself, and call from_torch",
-    ),
-    **dict.fromkeys((".h5", ".keras", ".pb", ".tflite"), "Export the model to ONNX first"),
-    ".safetensors": "It holds only weights: load them into their model, and call from_torch",
-    ".vnnlib": "It holds a property, which load_domain and verify read",
-}
 
 
-def load(path: PathLike, *, normalize: bool = True, check: bool = True) -> Network:
+def load(path: PathLike, *, normalize: bool = True, clip: bool | None = None, check: bool = True) -> Network:
     """Read a network from a ``.npz``, ``.json``, ``.onnx`` or ``.nnet`` file.
 
     It may be gzipped, as in ``model.onnx.gz``. Nothing in the file is executed or unpickled.
@@ -35,6 +27,9 @@ def load(path: PathLike, *, normalize: bool = True, check: bool = True) -> Netwo
     normalize : bool
         Whether the network includes the scaling of inputs and outputs that a ``.nnet`` file describes.
         Other formats have none.
+    clip : bool, optional
+        A ``.nnet`` network clips its inputs to a range. By default that becomes its `input_range`, and
+        questions must stay within it. True makes the clipping its first layers, and False drops it.
     check : bool
         Whether to compare an ONNX import with the source model on random inputs.
 
@@ -55,18 +50,33 @@ def load(path: PathLike, *, normalize: bool = True, check: bool = True) -> Netwo
     array([3.])
     """
     normalize, check = flag("normalize", normalize), flag("check", check)
-    suffix = checked_suffix(path, NETWORK_SUFFIXES, "read a network from", _HINTS, gzipped=True)
-    if suffix == ".onnx":
-        from .onnx.read import read_network
+    clip = None if clip is None else flag("clip", clip)
+    routes.refuse_object(path)
+    with routes.explaining(path):
+        suffix = checked_suffix(path, NETWORK_SUFFIXES, "read a network from", routes.BY_SUFFIX, gzipped=True)
+        if suffix == ".onnx":
+            from .onnx.read import read_network
 
-        return read_network(path, check=check)
-    if suffix == ".nnet":
-        from . import nnet
+            return read_network(path, check=check)
+        if suffix == ".nnet":
+            from . import nnet
 
-        return nnet.read_network(path, normalize=normalize)
+            network = nnet.read_network(path, normalize=normalize, with_range=clip is not False)
+        else:
+            network = _read_native(path, suffix)
+    if clip is None or network.input_range is None:
+        return network
+    return network._clipping() if clip else network._without_range()
+
+
+def _read_native(path: PathLike, suffix: str) -> Network:
     with native_reader(path, suffix) as reader:
-        layers, input_shape = reader.layers()
-        return Network(layers, input_shape=input_shape)
+        arguments, names = reader.network()
+        network = Network(**arguments)
+        if names and sum(size for _, size in names) != network.inputs:
+            raise FormatError(f"input_sizes must add up to {network.inputs}, the number of inputs")
+    network._set(_input_names=names)
+    return network
 
 
 def load_domain(path: PathLike, *, normalize: bool = True) -> Box | Polyhedron | None:
@@ -81,7 +91,7 @@ def load_domain(path: PathLike, *, normalize: bool = True) -> Box | Polyhedron |
     Returns
     -------
     Box, Polyhedron or None
-        None, which is the whole space, for a network whose file has no box.
+        None, which is the whole space, for a network whose file has neither a box nor a range of inputs.
 
     Raises
     ------
@@ -122,14 +132,15 @@ def load_domains(path: PathLike, *, normalize: bool = True) -> list[Box | Polyhe
     [Box([0], [1]), Box([2], [3])]
     """
     normalize = flag("normalize", normalize)
-    suffix = checked_suffix(path, DOMAIN_SUFFIXES, "read a domain from", gzipped=True)
-    if suffix == ".vnnlib":
-        from .vnnlib.read import read_inputs
+    with routes.explaining(path):
+        suffix = checked_suffix(path, DOMAIN_SUFFIXES, "read a domain from", gzipped=True)
+        if suffix == ".vnnlib":
+            from .vnnlib.read import read_inputs
 
-        return [case.domain for case in read_inputs(path).cases]
-    if suffix == ".nnet":
-        from . import nnet
+            return [case.domain for case in read_inputs(path).cases]
+        if suffix == ".nnet":
+            from . import nnet
 
-        return [nnet.read_domain(path, normalize=normalize)]
-    with native_reader(path, suffix) as reader:
-        return [reader.box()]
+            return [nnet.read_domain(path, normalize=normalize)]
+        with native_reader(path, suffix) as reader:
+            return [reader.box()]

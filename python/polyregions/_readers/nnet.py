@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,7 +12,6 @@ from .._algebra.sparse import SparseMatrix
 from .._base.errors import FormatError
 from .._base.numbers import Array, Floats, ieee, to_fractions
 from .._geometry.box import Box
-from .._network.input_range import InputRange
 from .._network.layers import Layer, Linear, ReLU
 from .._network.network import Network
 from .._storage.atomic import PathLike
@@ -24,18 +22,12 @@ _DECIMAL = re.compile(
 )
 
 
-_SCALED = (
-    ". If the domain is in scaled coordinates, as most properties are, use --no-normalize or normalize=False"
-)
-_UNSCALED = ". If the domain is in raw coordinates, leave out --no-normalize or normalize=False"
-
-
 class _Line(NamedTuple):
     values: Floats
     number: int
 
     def error(self, message: str) -> FormatError:
-        advice = "--no-normalize or normalize=False reads the layers alone"
+        advice = "normalize=False with clip=False (--no-normalize --no-clip) reads the layers alone"
         return FormatError(f"line {self.number}: {message}; {advice}")
 
 
@@ -97,20 +89,14 @@ class _Header:
 
 
 @ieee
-def read_network(path: PathLike, normalize: bool = True) -> Network:
-    """The network from raw inputs to raw outputs, or without `normalize` the stored layers alone."""
+def read_network(path: PathLike, normalize: bool = True, with_range: bool = True) -> Network:
+    """The network from raw inputs to raw outputs, or without `normalize` that of the stored layers."""
     lines, layers = _read(path)
-    try:
-        header = _header(path, lines, layers)
-    except FormatError:
-        if normalize:
-            raise
+    if not normalize and not with_range:
         return Network(layers)
-    network = Network(header.around(layers) if normalize else layers)
-    if (box := header.box(normalize)) is not None:
-        advice = "" if box == header.box(not normalize) else _SCALED if normalize else _UNSCALED
-        network._set(_input_range=InputRange(box, os.fspath(path), advice))
-    return network
+    header = _header(path, lines, layers)
+    input_range = header.box(normalize) if with_range else None
+    return Network(header.around(layers) if normalize else layers, input_range=input_range)
 
 
 @ieee
@@ -141,6 +127,7 @@ def _read(path: PathLike) -> tuple[list[_Line], list[Layer]]:
             for what in ("input minima", "input maxima", "means", "ranges")
         ]
         layers: list[Layer] = []
+        lines.final_commas.clear()  # headers are written in many ways
         for k, (inputs, width) in enumerate(itertools.pairwise(sizes)):
             units = range(width)
             weights = [lines.numbers(f"the weights of layer {k}, unit {unit}", inputs) for unit in units]
@@ -166,11 +153,14 @@ class _Lines:
 
     def __init__(self, text: str) -> None:
         self.number = 0
+        self.final_commas: list[bool] = []  # for each line so far, whether it ends in one
         self._rows = self._split(text)
 
     def _split(self, text: str) -> Iterator[list[str]]:
         for self.number, line in enumerate(text.split("\n"), 1):
-            if content := line.partition("//")[0].strip().rstrip(", \t"):
+            code = line.partition("//")[0].strip()
+            if content := code.rstrip(", \t"):
+                self.final_commas.append(code.endswith(","))
                 yield [field.strip() for field in content.split(",")]
 
     def error(self, message: str) -> FormatError:
@@ -199,5 +189,11 @@ class _Lines:
             raise self.error(f"expected the unused flag, such as 0, but there are {len(fields)} numbers")
 
     def expect_end(self) -> None:
+        *others, last = self.final_commas
+        if all(others) and not last:
+            raise self.error(
+                "the file seems cut short inside its last number, since the other lines end in a comma; "
+                "if that number is whole, put a comma after it"
+            )
         if next(self._rows, None) is not None:
             raise self.error("there is more after the last bias than the layer sizes allow")

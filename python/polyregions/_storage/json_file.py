@@ -1,31 +1,25 @@
 """A JSON object as named arrays."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from .._base.errors import FormatError
 from .._base.numbers import Array, ieee, to_fraction, to_literals
-from .reading import MAX_NESTING, MAX_TEXT_BYTES, check_size
-
-_ALL_BUT_BRACKETS = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"?)++', re.DOTALL)
+from .reading import MAX_TEXT_BYTES, check_size
 
 
 @ieee
 def decode(text: str) -> dict[str, Any]:
     """Unquoted integers are exact, and other unquoted numbers are the nearest doubles."""
-    brackets = np.frombuffer(_ALL_BUT_BRACKETS.sub("", text).encode(), dtype="S1")
-    depths = np.cumsum(np.where(np.isin(brackets, [b"[", b"{"]), np.int8(1), np.int8(-1)), dtype=np.int32)
-    check_size(int(depths.max(initial=0)), MAX_NESTING, "the depth of nested brackets")
     try:
         document = json.loads(text, parse_int=_integer, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         rest = text[error.pos : error.pos + 20].partition("\n")[0]
         place = f"line {error.lineno}, column {error.colno} ({repr(rest) if rest else 'its end'})"
         raise FormatError(f"not valid JSON at {place}: {error.msg}") from None
+    except RecursionError:
+        raise FormatError("its brackets are nested too deeply") from None
     if not isinstance(document, dict):
         raise FormatError('the file must hold one JSON object, such as {"W0": [[1]], "b0": [0]}')
     return document

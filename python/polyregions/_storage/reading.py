@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import os
 import zlib
 from collections.abc import Iterator, Mapping
@@ -57,15 +56,12 @@ def format_suffix(path: PathLike) -> str:
 
 
 def read_text(path: PathLike) -> str:
-    """A UTF-8, UTF-16 or UTF-32 file, without its byte-order mark and with every line end as a newline."""
-    data = read_bytes(path, MAX_TEXT_BYTES)
+    """A UTF-8 file, without its byte-order mark and with every line end as a newline."""
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = read_bytes(path, MAX_TEXT_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FormatError(
-            f"{os.fspath(path)}: line {line} is not {error.encoding} text; save it as UTF-8"
-        ) from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FormatError(f"{os.fspath(path)}: line {line} is not UTF-8 text; save it as UTF-8") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

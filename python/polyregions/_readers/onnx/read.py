@@ -25,6 +25,8 @@ def read_network(path: PathLike, check: bool = True) -> Network:
         if check:
             verify(translation)
     translation.notify()
+    if len(translation.inputs) > 1:
+        translation.network._set(_input_names=tuple((value.name, value.size) for value in translation.inputs))
     return translation.network
 
 
