@@ -53,6 +53,13 @@ def endless():
         ("boxed.npz", pr.Box([0, 0], [1, 1])),
         ("lines.json --domain boxed.npz", pr.Box([0, 0], [1, 1])),
         ("boxed.npz --box -inf inf", pr.Box.cube(2, math.inf)),
+        ("--box -inf:inf lines.json", pr.Box.cube(2, math.inf)),
+        ("--box -inf:-1/3 -1e3:inf lines.json", pr.Box([-math.inf, -1000], ["-1/3", math.inf])),
+        ("lines.json --box -2:-2 2:2", pr.Box([-2, 2], [-2, 2])),
+        ("lines.json --box 0 1 0 1", pr.Box([0, 0], [1, 1])),
+        ("lines.json --box 0 1 0 2", pr.Box([0, 0], [1, 2])),
+        ("lines.json --box -1 1 0 0", pr.Box([-1, 0], [1, 0])),
+        ("lines.json --box -1 0 0 1", pr.Box([-1, 0], [0, 1])),
         ("--box -1e3 -.5 lines.json", pr.Box([-1000] * 2, [-0.5] * 2)),
         (
             "lines.json --box=-1/3 0.1 -2 9007199254740993 --json",
@@ -117,9 +124,29 @@ def test_the_record(run):
     }
 
 
-def test_bounds_in_the_wrong_order_get_a_note(run):
-    status, _, err = run("info lines.json --box -1 -1 1 1")
-    assert (status, err) == (0, "polyregions: note: --box fixes 2 of the 2 inputs: Box([-1, 1], [-1, 1])\n")
+@pytest.mark.parametrize(
+    ("values", "meant"),
+    [
+        ("-2 -2 2 2", "-2:2 -2:2"),
+        ("0 0 1 1", "0:1 0:1"),
+        ("-2 -1 3 4", "-2:3 -1:4"),
+        ("-1 -2 3 4", "-1:3 -2:4"),
+        ("0 0 0.5 inf", "0:0.5 0:inf"),
+    ],
+)
+def test_lower_bounds_first_are_refused_with_the_box_to_write(run, values, meant):
+    status, out, err = run(f"count lines.json --box {values}")
+    assert (status, out) == (2, "") and f"write --box {meant}" in err
+    assert run(f"count lines.json --box {meant}")[0] == 0
+
+
+def test_clip_settles_a_domain_outside_the_range(run):
+    pr.Network(THREE_LINES.layers, input_range=pr.Box([0, 0], [1, 1])).save("ranged.json")
+    assert run("count ranged.json") == (0, "2\n", "")
+    assert run("count ranged.json --box 2:3 -2:-1 --clip") == (0, "1\n", "")
+    assert run("count ranged.json --box -5:5 --no-clip") == (0, "7\n", "")
+    status, out, err = run("count ranged.json --box -5:5")
+    assert (status, out) == (2, "") and "--no-clip" in err
 
 
 @pytest.mark.parametrize("option", ["--limit 100", "--timeout 0.05"])
@@ -139,6 +166,9 @@ def test_a_stopped_count_prints_no_count(run, endless, option):
         ("info broken.json", "broken.json: not valid JSON"),
         ("count lines.json --box 1 0", "lower <= upper"),
         ("count lines.json --box 0 1 2", "number of values is 3"),
+        ("count lines.json --box 0:1 2 3", "write every range as LOW:HIGH"),
+        ("count lines.json --box 0:1:2:3", "write every range as LOW:HIGH"),
+        ("count lines.json --box 0 1 --box 2 3", "give --box once"),
         ("count lines.json --box -1,1", "'-1,1' is not a number"),
         ("count lines.json --box 0 nan", "'nan' is not a number"),
         ("count lines.json --box 0 1/0", "divides by zero"),

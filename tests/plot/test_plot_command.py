@@ -25,8 +25,8 @@ def files(tmp_path, monkeypatch):
     np.save("points.npy", POINTS.reshape(3, 2, 2))
     np.save("objects.npy", np.array([{}], dtype=object))
     np.savetxt("points.csv", POINTS, delimiter=",", header="three inputs")
-    Path("ragged.txt").write_text("1 2\n3\n")
-    Path("words.txt").write_text("1 2\nx y\n")
+    Path("ragged.txt").write_text("1 2\n3\n4 5")
+    Path("words.txt").write_text("1 2\nx y\n3 4")
     yield
     pyplot.close("all")
 
@@ -71,8 +71,8 @@ def test_the_command_draws_what_the_library_does(line, network, domain, options)
         ("two.npz --color output", 2, "--output-index"),
         ("two.npz --through points.npy", 2, "3 inputs of 2 numbers"),
         ("two.npz --through objects.npy", 2, "nothing is ever unpickled"),
-        ("two.npz --through ragged.txt", 2, "ragged.txt: line 2 has 1 numbers"),
-        ("two.npz --through words.txt", 2, "line 2: 'x y' is not a number"),
+        ("two.npz --through ragged.txt", 2, "ragged.txt: line 2, column 2: the cell is empty"),
+        ("two.npz --through words.txt", 2, "line 2, column 1: 'x' is not a number"),
         ("two.npz --through absent.txt", 2, "absent.txt"),
         ("two.npz -o out.doc", 2, "must end in .png"),
         ("two.npz -o absent/out.png", 2, "absent/out.png"),
@@ -84,6 +84,23 @@ def test_failures_leave_a_message_and_no_file(line, status, message, capsys):
     assert main(["plot", "-o", "out.png", *line.split()]) == status
     assert message in capsys.readouterr().err
     assert not list(Path().glob("*out*"))
+
+
+def test_columns_go_to_the_inputs_of_an_onnx_model_that_they_name():
+    onnx = pytest.importorskip("onnx")
+    value, node = onnx.helper.make_tensor_value_info, onnx.helper.make_node
+    nodes = [node("Sub", ["age", "dose"], ["z"]), node("Relu", ["z"], ["y"])]
+    inputs = [value(name, onnx.TensorProto.FLOAT, [1, 1]) for name in ("age", "dose")]
+    graph = onnx.helper.make_graph(nodes, "g", inputs, [value("y", onnx.TensorProto.FLOAT, [1, 1])])
+    opsets = [onnx.helper.make_opsetid("", 17)]
+    onnx.save(onnx.helper.make_model(graph, opset_imports=opsets, ir_version=8), "named.onnx")
+    pr.load("named.onnx").save("named.npz")
+    Path("table.csv").write_text("id,Dose,Age\n1,1,20\n2,30,3\n3,2,60\n")
+    points = [[20, 1], [3, 30], [60, 2]]
+    pr.plot.regions(pr.load("named.onnx"), pr.Slice.through(*points), anchors=points).save("a.png", dpi=30)
+    for model in ("named.onnx", "named.npz"):
+        assert main(["plot", model, "--through", "table.csv", "-o", "b.png", "--dpi", "30"]) == 0
+        assert np.array_equal(image.imread("a.png"), image.imread("b.png"))
 
 
 def run_example(monkeypatch, name, *arguments):

@@ -7,11 +7,10 @@ import os
 import re
 import reprlib
 import sys
-import warnings
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from .._base.errors import InvalidInputError
 from .._base.numbers import to_fraction
@@ -26,7 +25,15 @@ Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 NUMBER_LISTS = ("--box", "--level")  # the options whose values are read by `numbers`
 
 _EXACT = re.compile(r"[+-]?[0-9]+(/[0-9]+)?")
-_LOOKS_NUMERIC = re.compile(r"[+-]?(\.?[0-9][0-9eE.,:/+\s-]*|inf|infinity|nan)", re.IGNORECASE)
+_LOOKS_NUMERIC = re.compile(
+    r"[+-]?(\.?[0-9][0-9eE.,:/+\s-]*|(inf|infinity|nan)(:[0-9eE./+-]*)?)((?<=[:+-])(inf|infinity))?",
+    re.IGNORECASE,
+)
+
+
+class _Ranges(NamedTuple):
+    bounds: list[Fraction | float]
+    paired: bool  # by colons
 
 
 def gather_numbers(argv: Sequence[str]) -> list[str]:
@@ -68,9 +75,11 @@ def add_network_arguments(parser: argparse.ArgumentParser) -> None:
     choice = group.add_mutually_exclusive_group()
     choice.add_argument(
         "--box",
-        type=numbers,
-        metavar="LOW HIGH",
-        help="one range for all inputs, or one for each in turn: --box -50 50, --box 0 1 -inf 1/3",
+        type=_ranges,
+        action="append",
+        metavar="LOW:HIGH",
+        help="one range for all inputs, or one for each in turn: --box -50:50, --box 0:1 -inf:1/3; "
+        "spaces may replace the colons where that is not ambiguous",
     )
     choice.add_argument("--domain", metavar="FILE", help="a .vnnlib, .npz, .json or .nnet file")
     add_reading_arguments(parser)
@@ -131,17 +140,45 @@ def read_network_and_domain(args: argparse.Namespace) -> tuple[Network, Any]:
     return network, domains[0]
 
 
-def _box(bounds: list[Fraction | float], inputs: int) -> Box:
+def _ranges(text: str) -> _Ranges:
+    words = text.split()
+    paired = any(":" in word for word in words)
+    if paired and not all(re.fullmatch("[^:]+:[^:]+", word) for word in words):
+        raise argparse.ArgumentTypeError("with colons, write every range as LOW:HIGH, like 0:1 -inf:1/3")
+    return _Ranges(numbers(text.replace(":", " ")), paired)
+
+
+def _box(given: list[_Ranges], inputs: int) -> Box:
+    if len(given) > 1:
+        raise InvalidInputError("give --box once, with all ranges after it, like --box 0:1 2:3")
+    bounds, paired = given[0]
     if len(bounds) not in (2, 2 * inputs):
         raise InvalidInputError(
-            f"--box takes LOW HIGH once, or once for each of the network's {inputs} inputs, "
+            f"--box takes LOW:HIGH once, or once for each of the network's {inputs} inputs, "
             f"but the number of values is {len(bounds)}"
         )
+    if len(bounds) > 2 and not paired:
+        _check_pairing(bounds)
     bounds = bounds * (2 * inputs // len(bounds))
-    box = Box(bounds[0::2], bounds[1::2])
-    if box.dimension < inputs:  # as when all the lower bounds were written first
-        warnings.warn(f"--box fixes {inputs - box.dimension} of the {inputs} inputs: {box}", stacklevel=1)
-    return box
+    return Box(bounds[0::2], bounds[1::2])
+
+
+def _check_pairing(bounds: list[Fraction | float]) -> None:
+    """Refuse numbers that, with the lower bounds first, make another box with as many free inputs."""
+    half = len(bounds) // 2
+    in_turn = list(zip(bounds[0::2], bounds[1::2], strict=True))
+    lower_first = list(zip(bounds[:half], bounds[half:], strict=True))
+
+    def dimension(sides: list[tuple[Fraction | float, Fraction | float]]) -> int:
+        return sum(a < b for a, b in sides) if all(a <= b for a, b in sides) else -1
+
+    if in_turn != lower_first and dimension(lower_first) >= max(dimension(in_turn), 0):
+        first, second = (" ".join(f"{a}:{b}" for a, b in sides) for sides in (in_turn, lower_first))
+        other = f", or else --box {first}" if dimension(in_turn) >= 0 else ""
+        raise InvalidInputError(
+            f"--box takes a range for each input in turn, but these may be the lower bounds and then the "
+            f"upper ones; if so, write --box {second}{other}"
+        )
 
 
 def add_search_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":

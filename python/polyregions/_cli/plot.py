@@ -85,7 +85,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _anchors(path: str, network: Network) -> Array:
-    points = read_points(path)
+    points = read_points(path, 3, network._input_names)
     if points.ndim < 2 or len(points) != 3 or points[0].size != network.inputs:
         raise InvalidInputError(
             f"{path} must hold 3 inputs of {network.inputs} numbers each, but has shape {points.shape}"

@@ -2,31 +2,43 @@
 
 import csv
 import io
-import itertools
 import re
 import reprlib
 import zipfile
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
 
 from .._base.errors import FormatError
 from .._base.numbers import Array, exact_array
 from .atomic import PathLike
+from .headings import ordered_columns
 from .npz_file import Archive
 from .reading import format_suffix, naming, read_bytes, read_text
 
+_SEPARATORS = ";\t, "  # where a line has several, the first wins
+_MOST_HEADINGS = 1000
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]*,[0-9]+(?:[eE][+-]?[0-9]+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-_COMMA_IN_DIGITS = re.compile(r"[0-9],[0-9]")
-# A cell such as #N/A, #DIV/0! or #WERT!, which would otherwise start a comment.
-_SPREADSHEET_ERROR = re.compile(r'#(?:[¡¿]?[A-Z][A-Z/0_]*[!?]|N/?[ADV])(?="?\s*(?:[,;\t]|$))')
-
-_Table = dict[int, list[str]]  # the cells, by the number of their line
+_EXPECTED = "expected one point a line, with one of comma, semicolon, tab or space between its numbers"
 
 
-def read_points(path: PathLike) -> Array:
-    """An exact array. docs/command.md says what text may look like."""
+class _Line(NamedTuple):
+    number: int
+    separator: str
+    cells: list[str]
+    is_comment: bool
+
+
+def read_points(path: PathLike, count: int, names: Sequence[tuple[str, int]] = ()) -> Array:
+    """An exact array. docs/command.md says what text may look like.
+
+    Text must hold `count` points. `names` has the name and the size of each of a model's inputs.
+    """
     contents = read_bytes(path) if format_suffix(path) == ".npy" else read_text(path)
     with naming(path):
-        return exact_array(_array(contents) if isinstance(contents, bytes) else _rows(contents), "points")
+        points = _array(contents) if isinstance(contents, bytes) else _rows(contents, count, names)
+        return exact_array(points, "points")
 
 
 def _array(data: bytes) -> Array:
@@ -37,98 +49,107 @@ def _array(data: bytes) -> Array:
     return Archive(buffer.getvalue())["the array"]
 
 
-def _rows(text: str) -> list[list[float | str]]:
-    lines = {number: _cells(line, number) for number, line in enumerate(text.split("\n"), 1)}
-    table = _without_headings({number: cells for number, cells in lines.items() if any(cells)})
-    if not table:
-        raise FormatError("it holds no numbers; expected a .npy file, or text with one point a line")
-    _check_decimal_commas(table)
-    used = sorted({column for cells in table.values() for column, cell in enumerate(cells) if cell})
-    first = sum(map(bool, next(iter(table.values()))))
-    rows = []
-    for number, cells in table.items():
-        rows.append([_number(cell, number) for cell in cells if cell])
-        if len(rows[-1]) != first:
-            raise FormatError(f"line {number} has {len(rows[-1])} numbers, but the first has {first}")
-        if first != len(used):
-            empty = next(column for column in used if column >= len(cells) or not cells[column])
-            raise FormatError(f"line {number} has an empty cell in column {empty + 1}")
-    return rows
+def _rows(text: str, count: int, names: Sequence[tuple[str, int]]) -> list[list[float | str]]:
+    above, rows = _headings_and_rows(text, count)
+    table = list(zip_longest(*(row.cells for row in rows), fillvalue=""))
+    columns = [k for k, column in enumerate(table) if not all(map(_is_word, filter(None, column)))]
+    columns = ordered_columns(columns, len(table), [(line.cells, line.is_comment) for line in above], names)
+    cells = [[(table[k][i], row.number, k) for k in columns] for i, row in enumerate(rows)]
+    _check_decimal_commas([cell for row in cells for cell in row])
+    return [[_number_at(*cell) for cell in row] for row in cells]
 
 
-def _cells(line: str, number: int) -> list[str]:
-    if error := _SPREADSHEET_ERROR.match(line, max(line.find("#"), 0)):
-        raise FormatError(f"line {number}: a cell holds the spreadsheet error {error[0]}")
-    line = line.partition("#")[0]
-    tabs = "\t" in line.strip() and not re.search(r",\s", line)
-    separator = ";" if ";" in line else "\t" if tabs else ","
-    try:
-        cells = [
-            cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        ]
-    except csv.Error:  # a cell longer than that module allows
-        cells = [cell.strip() for cell in line.split(separator)]
-    words = [word for cell in cells for word in cell.split() or [""]]
-    if len(words) == len(cells) or separator == ";" or not all(_is_number(word) for word in words if word):
-        return cells
-    if len(cells) > 1 and _COMMA_IN_DIGITS.search(line):
-        raise FormatError(
-            f"line {number} has both commas and spaces between digits, so either may separate the numbers; "
-            "use semicolons, or only one of the two"
-        )
-    return words
-
-
-def _without_headings(table: _Table) -> _Table:
-    """Drop the lines above the first number. Under them, drop row names and any column of words."""
-    named_rows, lines = False, len(table)
-    for number, cells in list(table.items()):
-        numbered = cells == ["", *map(str, range(len(cells) - 1))]  # as pandas heads unnamed columns
-        if any(map(_is_number, cells)) and not (numbered and _has_row_names(table, number)):
+def _headings_and_rows(text: str, count: int) -> tuple[list[_Line], list[_Line]]:
+    """The lines above the points, and those of the points. A file with too many is not read to its end."""
+    above: list[_Line] = []
+    rows: list[_Line] = []
+    for line in _lines(text):
+        if not rows and (line.is_comment or _is_heading(line)):
+            above.append(line)
+        elif not line.is_comment:
+            rows.append(line)
+        if len(rows) > count + 1 or len(above) > _MOST_HEADINGS:
             break
-        named_rows = not cells[0]
-        del table[number]
-    columns = enumerate(itertools.zip_longest(*table.values(), fillvalue=""))
-    words = {k for k, column in columns if len(table) < lines and all(map(_is_text, filter(None, column)))}
-    dropped = words | ({0} if named_rows else set())
-    return {n: ["" if k in dropped else cell for k, cell in enumerate(cells)] for n, cells in table.items()}
+    if not rows:
+        raise FormatError(f"it holds no numbers; {_EXPECTED}")
+    first = list(filter(None, rows[0].cells))
+    if len(rows) == count + 1 and first == list(map(str, range(len(first)))):  # as pandas numbers columns
+        above.append(rows.pop(0))
+    if len(rows) != count:
+        found = (
+            f"has only {len(rows)} from line {rows[0].number} on"
+            if len(rows) < count
+            else f"goes on at line {rows[count].number} with {reprlib.repr(rows[count].cells)}"
+        )
+        raise FormatError(
+            f"it must hold {count} points, one a line, but {found}. Headings go "
+            "on top, and are words or 0, 1, 2 and so on; # starts a comment, also in a cell such as #N/A"
+        )
+    return above, rows
 
 
-def _is_text(cell: str) -> bool:
-    return cell[0].isalpha() and not _is_number(cell)
+def _is_heading(line: _Line) -> bool:
+    """It has no number; or has words, and is a sentence such as "Rows 1 to 3" or has only one number."""
+    numbers = sum(map(_is_number, line.cells))
+    return numbers == 0 or (any(map(_is_word, line.cells)) and (numbers == 1 or line.separator == " "))
 
 
-def _has_row_names(table: _Table, heading: int) -> bool:
-    return len(table) > 1 and all(cells[0] for number, cells in table.items() if number != heading)
+def _lines(text: str) -> Iterator[_Line]:
+    """Those that are not blank. A comment that stands alone may be a heading, as numpy.savetxt writes it."""
+    for number, line in enumerate(io.StringIO(text), 1):
+        content, _, comment = line.partition("#")
+        is_comment = not content.strip()
+        if (chosen := comment if is_comment else content).strip(f'{_SEPARATORS}"\n'):
+            yield _Line(number, *_split(chosen, number), is_comment)
 
 
-def _check_decimal_commas(table: _Table) -> None:
-    cells = [(cell, number) for number, row in table.items() for cell in row]
-    commas = [(cell, number) for cell, number in cells if _DECIMAL_COMMA.fullmatch(cell)]
-    if commas and (all(_MAYBE_THOUSANDS.fullmatch(c) for c, _ in commas) or any("." in c for c, _ in cells)):
+def _split(line: str, number: int) -> tuple[str, list[str]]:
+    """The separator and the cells."""
+    line = re.sub(r",\t+(?=\S)", ",", line.strip(" \n"))
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    try:
+        separator = sniffer.sniff(re.sub('"[^"]*"', "x", line.strip()), _SEPARATORS).delimiter
+    except csv.Error:
+        separator = "\t"  # there is one cell
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise FormatError(f"line {number}: {error}; {_EXPECTED}") from None
+    return separator, [cell.strip() for cell in cells]
+
+
+def _check_decimal_commas(cells: list[tuple[str, int, int]]) -> None:
+    commas = [(cell, number) for cell, number, _ in cells if _DECIMAL_COMMA.fullmatch(cell)]
+    with_points = any("." in cell for cell, _, _ in cells)
+    if commas and (with_points or all(_MAYBE_THOUSANDS.fullmatch(cell) for cell, _ in commas)):
         raise FormatError(
             f"line {commas[0][1]}: the comma in {reprlib.repr(commas[0][0])} may mark decimals or thousands; "
             "save the numbers with a decimal point and no thousands separator"
         )
 
 
-def _is_number(word: str) -> bool:
-    try:
-        _number(word, 0)
-    except FormatError:
-        return False
-    return True
+def _is_word(cell: str) -> bool:
+    return cell[:1].isalpha() and not _is_number(cell)
 
 
-def _number(word: str, line_number: int) -> float | str:
+def _is_number(cell: str) -> bool:
+    return _number(cell) is not None
+
+
+def _number(cell: str) -> float | str | None:
     """Integers and ratios stay text, which is read exactly. A decimal is the nearest double."""
-    plain = word.replace("\N{MINUS SIGN}", "-")
-    if all(part.isdecimal() for part in plain.lstrip("+-").split("/")):
+    plain = cell.replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(r"[+-]?\d+(/\d+)?", plain):
         return plain
     try:
         return float(plain.replace(",", ".") if _DECIMAL_COMMA.fullmatch(plain) else plain)
     except ValueError:
-        raise FormatError(
-            f"line {line_number}: {reprlib.repr(word)} is not a number; "
-            "expected a .npy file, or text with one point a line"
-        ) from None
+        return None
+
+
+def _number_at(cell: str, line: int, column: int) -> float | str:
+    if (value := _number(cell)) is None:
+        problem = f"{reprlib.repr(cell)} is not a number" if cell else "the cell is empty, or a comment"
+        raise FormatError(f"line {line}, column {column + 1}: {problem}; {_EXPECTED}")
+    return value
