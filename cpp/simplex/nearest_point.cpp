@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "arithmetic/interrupt.hpp"
+#include "arithmetic/invariant.hpp"
 #include "simplex/projection.hpp"
 
 namespace polyregions {
@@ -37,9 +38,10 @@ std::optional<RationalVector> deepest_in_cube(Inequalities polyhedron, size_t st
   return satisfy_strictly(std::move(polyhedron), strict);
 }
 
-// The least cube in which the point can stay, if each coordinate keeps to the side of the cube or to the
-// bound that it is on. The variables are the other coordinates, and last the radius.
-RationalVector shrink_cube(const Inequalities& polyhedron, RationalVector point) {
+// The least cube in which the point can stay, if the coordinates on the cube's sides keep to those, and the
+// ones that are zero or on their bounds shrink by one factor. The variables are the other coordinates, that
+// factor, and last the radius.
+RationalVector shrink_cube(const Inequalities& polyhedron, const RationalVector& point) {
   const Rational radius = size_of(point, Norm::infinity);
   Inequalities small;
   std::vector<int> loose, on_side;
@@ -55,39 +57,52 @@ RationalVector shrink_cube(const Inequalities& polyhedron, RationalVector point)
       small.upper.push_back(polyhedron.upper[j]);
     }
   }
-  const size_t count = loose.size();
-  small.lower.emplace_back(size_of(held, Norm::infinity));
-  small.upper.emplace_back(radius);
+  const size_t count = loose.size(), factor = count, reach = count + 1;
+  small.lower.resize(count + 2, Rational(0));
+  small.upper.insert(small.upper.end(), {Rational(1), radius});
+  const Rational longest_held = size_of(held, Norm::infinity);
   held.emplace_back(1);
-  const IntegerVector rest = integer_direction(held);
+  IntegerVector scaled = integer_direction(held);
+  const Integer scale = std::exchange(scaled.back(), 0);
   for (const IntegerVector& row : polyhedron.rows) {
-    IntegerVector& own = small.rows.emplace_back(count + 2);
-    for (size_t k = 0; k < count; ++k) own[k] = row[loose[k]] * rest.back();
-    for (const int j : on_side) own[count] += sgn(point[j]) * row[j];
-    own[count] *= rest.back();
-    own.back() = dot(row, rest);
+    poll_interrupt_now_and_then();
+    IntegerVector& own = small.rows.emplace_back(count + 3);
+    for (size_t k = 0; k < count; ++k) own[k] = row[loose[k]] * scale;
+    own[factor] = dot(row, scaled);
+    for (const int j : on_side) own[reach] += sgn(point[j]) * row[j];
+    own[reach] *= scale;
+    own.back() = row.back() * scale;
   }
+  IntegerVector& held_inside = small.rows.emplace_back(count + 3);
+  held_inside[factor] = -longest_held.get_num();
+  held_inside[reach] = longest_held.get_den();
   for (size_t k = 0; k < 2 * count; ++k) {
-    IntegerVector& side = small.rows.emplace_back(count + 2);
+    IntegerVector& side = small.rows.emplace_back(count + 3);
     side[k / 2] = k % 2 ? 1 : -1;
-    side[count] = 1;
+    side[reach] = 1;
   }
-  RationalVector objective(count + 1);
-  objective.back() = -1;
+  RationalVector objective(count + 2);
+  objective[reach] = -1;
   const RationalVector least = maximize(objective, small).point;
-  for (size_t k = 0; k < count; ++k) point[loose[k]] = least[k];
-  for (const int j : on_side) point[j] = sgn(point[j]) * least.back();
-  return point;
+  RationalVector shrunk;
+  for (const Rational& coordinate : point) shrunk.push_back(coordinate * least[factor]);
+  for (size_t k = 0; k < count; ++k) shrunk[loose[k]] = least[k];
+  for (const int j : on_side) shrunk[j] = sgn(point[j]) * least[reach];
+  return shrunk;
 }
 
-// The widest margin is concave in the radius and ends up positive, so it is positive just in the cubes that
-// are larger than need be. Each turn shrinks the cube, and no way of resting on sides and bounds comes twice.
+// The origin is outside. A cube that is larger than need be has a point that makes the strict rows positive,
+// on the way from the nearest point to any that does. So the loop ends only at the least radius.
+// It does end. Such a point can move a little towards the origin, which the bounds and the equations admit,
+// and shrink_cube allows that move. So each radius is less than the one before. But it depends only on which
+// coordinates were zero or on which side or bound, and there are finitely many ways for that.
 std::optional<RationalVector> in_maximum_norm(const Inequalities& polyhedron, size_t strict,
                                               std::optional<Rational> radius) {
   std::optional<RationalVector> nearest;
   while (std::optional<RationalVector> inside = deepest_in_cube(polyhedron, strict, radius)) {
     poll_interrupt();
-    nearest = shrink_cube(polyhedron, std::move(*inside));
+    nearest = shrink_cube(polyhedron, *inside);
+    POLYREGIONS_INVARIANT(!radius || size_of(*nearest, Norm::infinity) < *radius);
     radius = size_of(*nearest, Norm::infinity);
   }
   return nearest;

@@ -8,6 +8,7 @@ from multiprocessing import get_context
 import numpy as np
 import oracle
 import polyregions as pr
+import ppl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -221,3 +222,70 @@ def test_a_boundary_that_no_gradient_points_to(on_cells, far, norm):
     network = pr.Network([pr.ReLU([[1, 0]], [-far]), pr.Linear([[1]], [-far])])
     network, domain = on_cells(network, None)
     assert pr.distance_to_boundary(network, [0, 0], domain, norm=norm).distance == 2 * far
+
+
+def simplex(inputs):
+    ones = np.ones(inputs)
+    return pr.Polyhedron([*-np.eye(inputs), ones, -ones], [*0 * ones, 1, -1])
+
+
+def test_a_cube_shrinks_although_bounds_and_an_equation_pin_the_point():
+    plane = pr.Polyhedron([[2, 1, 1], [-2, -1, -1], *np.eye(3), *-np.eye(3)], [0, 0, 2, 1, 1, 1, 0, 2])
+    network = pr.Network([pr.Linear([[2, 0, -1]], [-2])])
+    distance, point = pr.distance_to_boundary(network, [0, 0, 0], plane, norm=math.inf, timeout=60)
+    assert (distance, point.tolist()) == (1, [0.5, 0, -1])
+
+
+def least_by_ppl(piece, x, norm):
+    """The distance from a closed piece, by the double description of all the balls that meet it."""
+    n, lifted = len(x), ppl.C_Polyhedron(piece.to_pplpy())
+    lifted.add_space_dimensions_and_embed(1)
+    eye = np.eye(n, dtype=int)
+    for normal in product([-1, 1], repeat=n) if norm == 1 else [*eye, *-eye]:
+        normal = fractions(np.array(normal).tolist())
+        lifted.add_constraint(oracle._expression([*-normal, Fraction(1), normal @ x]) >= 0)
+    least = lifted.minimize(ppl.Linear_Expression(ppl.Variable(n)))
+    return Fraction(int(least["inf_n"]), int(least["inf_d"]))
+
+
+def flat_problem(seed):
+    """The simplex, or a box that is cut by equations through a point on some of its sides."""
+    rng = np.random.default_rng(seed)
+    n = int(rng.integers(3, 6))
+    if seed % 2:
+        shares = rng.integers(0, 3, n) + np.eye(n, dtype=int)[0]
+        x, domain = fractions(shares.tolist()) / int(shares.sum()), simplex(n)
+    else:
+        x, A = fractions([0] * n), rng.integers(-2, 3, (rng.integers(1, n - 1), n))
+        domain = pr.Polyhedron([*A, *-A], [0] * 2 * len(A)) & pr.Box(
+            -rng.integers(0, 3, n), rng.integers(0, 3, n)
+        )
+    weights = rng.normal(size=(3, n + 1)) if seed % 4 < 2 else rng.integers(-2, 3, (3, n + 1))
+    hidden = pr.Network([pr.ReLU(weights[:, 1:], weights[:, 0] / 4), pr.Linear([[1, -1, 2]])])
+    corners = domain.vertices()
+    level = (hidden.exact(x)[0] + 3 * hidden.exact(corners[rng.integers(len(corners))])[0]) / 4
+    return hidden.then(pr.Network([pr.Linear([[1]], [-level])])), x, domain
+
+
+@pytest.mark.parametrize("norm", NORMS)
+def test_flat_and_tilted_domains(norm):
+    positive = 0
+    for seed in range(settings().max_examples * (2 if norm == math.inf else 1) // 2):
+        network, x, domain = flat_problem(seed)
+        distance, point = pr.distance_to_boundary(network, x, domain, norm=norm, timeout=60)
+        pieces = [closure(piece) for piece, _, _ in oracle.boundary_pieces(network, domain)]
+        assert any(point in piece for piece in pieces) if pieces else point is None
+        if norm == 2:
+            check_distance(network, x, domain, norm)
+        else:
+            assert distance == min((least_by_ppl(piece, x, norm) for piece in pieces), default=math.inf)
+        positive += 0 < distance < math.inf
+    assert positive > 10
+
+
+def test_a_simplex_of_many_dimensions():
+    """Mass moves from the inputs of least weight to those of most, by at most the distance for each."""
+    n = 60
+    network = pr.Network([pr.Linear([np.arange(n)], [-40])])
+    distance, point = pr.distance_to_boundary(network, [Fraction(1, n)] * n, simplex(n), norm=math.inf)
+    assert distance == Fraction(21, 2) / 30**2 and network.exact(point) == [0]
