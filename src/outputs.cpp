@@ -1,6 +1,7 @@
 // The questions about outputs that prune: preimages, extremes, slopes and distances.
 #include "outputs.hpp"
 
+#include "questions/closure.hpp"
 #include "questions/distance.hpp"
 #include "questions/lipschitz.hpp"
 #include "questions/output_range.hpp"
@@ -49,6 +50,15 @@ py::list list_pieces_for_python(Walk& walk, const Conditions& target) {
                                                                      {patterns.count, patterns.length})));
   }
   return runs;
+}
+
+auto piece_rows_for_python(const Problem& problem, const Conditions& target,
+                           const std::vector<State>& pattern, CellKind cells) {
+  return piece_rows(problem, target_of(target), pattern, cells);
+}
+
+bool is_in_closure_for_python(const Problem& problem, const Conditions& target, const RationalVector& point) {
+  return is_in_closure(problem, target_of(target), point);
 }
 
 auto preimage_volume_for_python(Walk& walk, const Conditions& target, double tolerance,
@@ -110,6 +120,8 @@ void register_outputs(py::module_& module) {
   module.def("find_in_preimage", &find_in_preimage_for_python, Released());
   module.def("count_preimage_pieces", &count_pieces_for_python, Released());
   module.def("list_preimage_pieces", &list_pieces_for_python);
+  module.def("piece_rows", &piece_rows_for_python, Released());
+  module.def("is_in_closure", &is_in_closure_for_python, Released());
   module.def("preimage_volume", &preimage_volume_for_python, Released());
   module.def("find_extremes", &find_extremes_for_python, Released());
   module.def("bound_extremes", &bound_extremes_for_python, Released());

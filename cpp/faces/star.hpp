@@ -18,6 +18,7 @@ class StarCells final : public Cells {
 
   // A homogeneous point inside the domain.
   void place(IntegerVector point);
+  Cells& cones() { return *cones_; }
 
   int size() const override { return cones_->size(); }
   void truncate(int size) override;
@@ -49,6 +50,9 @@ class Star : private Visitor {
 
   // Calls `action` with the states of each region around the point, until it returns false.
   void for_each_region(IntegerVector point, std::function<bool(std::span<const State>)> action);
+  // During `action`: the region's features, and on top the cone in which it leaves the point.
+  Features& features() { return features_; }
+  Cells& cone() { return cells_.cones(); }
 
  private:
   void visit(Features& features, Cells&) override { wanted_ = action_(features.states()); }

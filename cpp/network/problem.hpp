@@ -1,5 +1,8 @@
 #pragma once
 
+#include <any>
+#include <mutex>
+
 #include "network/exact_forms.hpp"
 
 namespace polyregions {
@@ -11,6 +14,10 @@ struct Problem {
 
   const Model model;
   const IntegerScales scales;
+
+  // What a question keeps from one slice of its search to the next. It saves work, and changes no answer.
+  mutable std::any notes;
+  mutable std::mutex notes_mutex;
 };
 
 }  // namespace polyregions

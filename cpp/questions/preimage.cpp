@@ -5,7 +5,11 @@
 
 #include "arithmetic/interrupt.hpp"
 #include "pruning/climber.hpp"
+#include "questions/closure.hpp"
 #include "regions/cell_shape.hpp"
+#include "regions/outline.hpp"
+#include "regions/outputs.hpp"
+#include "search/replay.hpp"
 
 namespace polyregions {
 namespace {
@@ -100,23 +104,29 @@ void PointFinder::visit(Features& features, Cells& cells) {
 
 class PieceCounter final : public TargetVisitor {
  public:
-  using TargetVisitor::TargetVisitor;
+  PieceCounter(const Target& target, CellKind kind) : TargetVisitor(target), closure_(tests_, kind) {}
 
-  void visit(Features& features, Cells& cells) override { count += tests_.is_met(features, cells); }
+  void visit(Features& features, Cells& cells) override { count += closure_.is_met(features, cells); }
 
   uint64_t count = 0;
+
+ private:
+  Closure closure_;
 };
 
 class PieceLister final : public TargetVisitor {
  public:
-  using TargetVisitor::TargetVisitor;
+  PieceLister(const Target& target, CellKind kind) : TargetVisitor(target), closure_(tests_, kind) {}
 
   void begin(const Path& task) override { runs.push_back({task, {}}); }
   void visit(Features& features, Cells& cells) override {
-    if (tests_.is_met(features, cells)) add_pattern(features, runs.back().contents);
+    if (closure_.is_met(features, cells)) add_pattern(features, runs.back().contents);
   }
 
   std::vector<Run<Patterns>> runs;
+
+ private:
+  Closure closure_;
 };
 
 // For a test that is nowhere positive on the cell.
@@ -221,14 +231,41 @@ uint64_t count_preimage_pieces(Walk& walk, const Target& target) {
   check_target(walk.model(), target);
   prefer_cells_with_hulls(walk);
   uint64_t total = 0;
-  for (const auto& part : walk.visit<PieceCounter>(target)) total += part->count;
+  for (const auto& part : walk.visit<PieceCounter>(target, walk.options.cells)) total += part->count;
   return total;
 }
 
 std::vector<Run<Patterns>> list_preimage_pieces(Walk& walk, const Target& target) {
   check_target(walk.model(), target);
   prefer_cells_with_hulls(walk);
-  return ordered_runs(walk.visit<PieceLister>(target));
+  return ordered_runs(walk.visit<PieceLister>(target, walk.options.cells));
+}
+
+std::vector<std::vector<IntegerVector>> piece_rows(const Problem& problem, const Target& target,
+                                                   std::span<const State> pattern, CellKind kind) {
+  const Model& model = problem.model;
+  check_target(model, target);
+  Replay replay(problem);
+  Features& features = replay.enter(model.states_of(pattern));
+  Outline outline(features, kind);
+  std::vector<IntegerVector> walls;
+  for (const Cut& cut : outline.cuts()) walls.push_back(row_on_chart(features, cut));
+
+  TargetTests tests(target);
+  Closure closure(tests, kind);
+  std::vector<std::vector<IntegerVector>> polyhedra;
+  for (size_t alternative = 0; alternative < target.size(); ++alternative) {
+    for (const IntegerVector& gap : closure.faces(alternative, features, outline.cells())) {
+      std::vector<IntegerVector>& rows = polyhedra.emplace_back(walls);
+      for (const Condition& condition : target[alternative])
+        rows.push_back(integer_direction(output_on_chart(features, condition.output)));
+      if (std::ranges::all_of(gap, [](const Integer& entry) { return entry == 0; })) continue;
+      RationalVector negated;
+      for (const Integer& entry : gap) negated.emplace_back(-entry);
+      rows.push_back(integer_direction(model.coordinates.form_to_chart(negated)));
+    }
+  }
+  return polyhedra;
 }
 
 VolumeSum preimage_volume(Walk& walk, const Target& target, double tolerance,

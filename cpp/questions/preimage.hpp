@@ -1,4 +1,4 @@
-// The points of the closed domain whose outputs lie in a target.
+// The points of the closed domain whose outputs lie in a target. Its pieces are those of its closure.
 #pragma once
 
 #include "questions/patterns.hpp"
@@ -13,6 +13,10 @@ std::optional<RationalVector> find_in_preimage(Walk& walk, const Target& target)
 // The regions whose closure meets it.
 uint64_t count_preimage_pieces(Walk& walk, const Target& target);
 std::vector<Run<Patterns>> list_preimage_pieces(Walk& walk, const Target& target);
+// The polyhedra whose union is a region's piece, each as rows in the chart's coordinates. The model must have
+// no dropped one.
+std::vector<std::vector<IntegerVector>> piece_rows(const Problem& problem, const Target& target,
+                                                   std::span<const State> pattern, CellKind kind);
 
 // In the chart's coordinates, within a relative tolerance and its debt.
 // It needs cells with vertices and a model with no dropped coordinate.

@@ -34,17 +34,18 @@ Optimum widest_margin(Inequalities cell, const Alternative& alternative, Feature
   return maximize(margin, cell);
 }
 
-// A point that is as deep in the alternative as can be, and so likely to stay there when it is rounded.
-std::optional<IntegerVector> deepest_point(const Alternative& alternative, Features& features, Cells& cells) {
+// The point is as deep in the alternative as can be, and so likely to stay there when it is rounded.
+Contact find_deepest(const Alternative& alternative, Features& features, Cells& cells, IntegerVector* point) {
   const Inequalities cell = closure_of(features, cells);
   Optimum optimum = widest_margin(cell, alternative, features, true);
-  if (optimum.value < 0) return std::nullopt;
+  if (optimum.value < 0) return Contact::none;
   if (optimum.value == 0 && std::ranges::any_of(alternative, &Condition::strict)) {
     optimum = widest_margin(cell, alternative, features, false);
-    if (optimum.value <= 0) return std::nullopt;
+    if (optimum.value <= 0) return Contact::tied;
   }
   optimum.point.back() = 1;
-  return integer_direction(optimum.point);
+  if (point) *point = integer_direction(optimum.point);
+  return Contact::won;
 }
 
 }  // namespace
@@ -110,7 +111,8 @@ bool TargetTests::is_filled(Enclosure& enclosure) const {
 
 // Where an output takes both signs, the closure of the part on which it is positive is the part of the
 // closure on which it is not negative. So nothing is lost until an output is nowhere positive.
-TargetTests::Meeting TargetTests::cut_down(const Alternative& alternative, Features& features, Cells& cells) {
+TargetTests::Meeting TargetTests::cut_down(const Alternative& alternative, Features& features, Cells& cells,
+                                           bool minds_ties) {
   const CutsOfRegion cuts(cells);
   const int last = int(features.model().stages.size()) - 1;
   for (const auto& [output, strict] : alternative) {
@@ -120,7 +122,7 @@ TargetTests::Meeting TargetTests::cut_down(const Alternative& alternative, Featu
     const bool is_last = &output == &alternative.back().output;
     if (side == Side::both && !is_last) cells.clip({test, true}, nullptr);
     if (side != Side::nonpositive) continue;
-    if (strict) return Meeting::none;
+    if (strict && !minds_ties) return Meeting::none;
     if (VertexCells* listed = cells.vertices()) {
       if (!touches_zero(*listed, test)) return Meeting::none;
       // That vertex keeps the earlier conditions too. So it goes with every piece of a level set.
@@ -135,16 +137,26 @@ TargetTests::Meeting TargetTests::cut_down(const Alternative& alternative, Featu
 }
 
 bool TargetTests::is_met(Features& features, Cells& cells, IntegerVector* point) {
-  for (const Alternative& alternative : target_) {
-    const Meeting meeting = cut_down(alternative, features, cells);
-    if (meeting == Meeting::none) continue;
-    if (meeting == Meeting::certain && !point) return true;
-    std::optional<IntegerVector> found = deepest_point(alternative, features, cells);
-    POLYREGIONS_INVARIANT(found || meeting != Meeting::certain);
-    if (found && point) *point = std::move(*found);
-    if (found) return true;
+  for (size_t alternative = 0; alternative < target_.size(); ++alternative) {
+    if (wins(alternative, features, cells, point)) return true;
   }
   return false;
+}
+
+bool TargetTests::wins(size_t alternative, Features& features, Cells& cells, IntegerVector* point) {
+  const Meeting meeting = cut_down(target_[alternative], features, cells, false);
+  if (meeting == Meeting::none) return false;
+  if (meeting == Meeting::certain && !point) return true;
+  const bool is_won = find_deepest(target_[alternative], features, cells, point) == Contact::won;
+  POLYREGIONS_INVARIANT(is_won || meeting != Meeting::certain);
+  return is_won;
+}
+
+Contact TargetTests::contact(size_t alternative, Features& features, Cells& cells) {
+  const Meeting meeting = cut_down(target_[alternative], features, cells, true);
+  if (meeting == Meeting::at_most_touching)
+    return find_deepest(target_[alternative], features, cells, nullptr);
+  return meeting == Meeting::certain ? Contact::won : Contact::none;
 }
 
 }  // namespace polyregions

@@ -17,6 +17,9 @@ using Target = std::vector<Alternative>;     // any of them
 
 void check_target(const Model& model, const Target& target);
 
+// How the closure of a region meets an alternative. It is `tied` if it only would, were no condition strict.
+enum class Contact { none, tied, won };
+
 // Each thread has its own.
 class TargetTests {
  public:
@@ -31,18 +34,21 @@ class TargetTests {
   // Whether the closure of the region on top meets the target. This is exact. If so, and if `point` is given,
   // that becomes a homogeneous point of the model at which it does.
   bool is_met(Features& features, Cells& cells, IntegerVector* point = nullptr);
+  // The same for one alternative. The first is quicker where outputs tie.
+  bool wins(size_t alternative, Features& features, Cells& cells, IntegerVector* point = nullptr);
+  Contact contact(size_t alternative, Features& features, Cells& cells);
 
  private:
   enum class Meeting { none, certain, at_most_touching };
 
-  Meeting cut_down(const Alternative& alternative, Features& features, Cells& cells);
+  Meeting cut_down(const Alternative& alternative, Features& features, Cells& cells, bool minds_ties);
 
   Target target_;  // each alternative starts with the condition that last ruled it out
   std::optional<Enclosure> on_part_;
 };
 
-// The base of every question about a preimage. Each region whose closure meets the target is visited. Of the
-// others, it passes over as many as bounds can rule out.
+// The base of every question about a preimage. Each region whose closure meets the target, or is tied, is
+// visited. Of the others, it passes over as many as bounds can rule out.
 class TargetVisitor : public Pruner {
  public:
   explicit TargetVisitor(const Target& target) : tests_(target) {}

@@ -12,6 +12,8 @@ class Outline {
 
   // Cuts that define the region within the domain, no two on one hyperplane. Some may be redundant.
   std::vector<Cut> cuts();
+  // After cuts(), the region is on top.
+  Cells& cells() { return *cells_; }
   // One cut for each facet, except those on the domain's boundary.
   std::vector<Cut> facets();
   // The `doubtful` cuts that hold facets, where these and the `others` are as cuts() gives them.

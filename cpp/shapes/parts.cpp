@@ -7,15 +7,15 @@
 namespace polyregions {
 
 PartVisitor::PartVisitor(const Target& target, const std::vector<Multiple>& multiples)
-    : TargetVisitor(target), forbidden_(target.size()) {
+    : TargetVisitor(target), forbidden_(target.size()), strict_(target.size()) {
   for (size_t index = 0; index < target.size(); ++index) {
     for (const auto [output, strict] : target[index]) {
-      if (strict) throw std::invalid_argument("the target must be closed");
       const auto [wall, sign] = multiples.at(output);
       const size_t place = std::ranges::find(walls_, wall) - walls_.begin();
       if (place == walls_.size()) walls_.push_back(wall);
       forbidden_[index].resize(walls_.size());
       forbidden_[index][place] |= sign > 0 ? kNegative : kPositive;
+      if (strict) strict_[index].push_back(int(place));
     }
   }
   for (std::vector<uint8_t>& signs : forbidden_) signs.resize(walls_.size());
@@ -89,12 +89,19 @@ void PartVisitor::find_shares(size_t first_live) {
       share.vertices.push_back(vertex);
       if (!is_ray(vertex)) shared_vertices_.push_back(vertex);
     }
+    if (is_tied(share)) shared_vertices_.resize(before);
     found += shared_vertices_.size() > before;
   }
   if (found == 0) return;
   numbers_.assign(count, kUnnamed);
   has_started_naming_ = false;
   visit_part(std::span(shares_).first(found));
+}
+
+bool PartVisitor::is_tied(const Share& share) const {
+  return std::ranges::any_of(strict_[share.alternative], [&](int wall) {
+    return std::ranges::all_of(share.vertices, [&](int vertex) { return sign(wall, vertex) == 0; });
+  });
 }
 
 Index PartVisitor::number(int vertex, VertexNames& names) {

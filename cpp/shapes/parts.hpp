@@ -2,6 +2,7 @@
 //
 // A wall is a hyperplane of outputs on which some of the target's conditions change. The walls cut each
 // region into parts. These meet face to face, as regions do, and the preimage is a union of their faces.
+// With strict conditions it is a closure, and has only the shares on which none of those is zero throughout.
 #pragma once
 
 #include "questions/target.hpp"
@@ -18,7 +19,7 @@ struct Multiple {
 // Visits the parts that meet the preimage. All that is protected concerns the one on top.
 class PartVisitor : public TargetVisitor {
  public:
-  // `multiples` has one for each output. No condition may be strict.
+  // `multiples` has one for each output.
   PartVisitor(const Target& target, const std::vector<Multiple>& multiples);
 
   void visit(Features& features, Cells& cells) final;
@@ -52,9 +53,11 @@ class PartVisitor : public TargetVisitor {
   void cut(int first_wall, size_t first_live);
   bool touches(const Test& wall);
   void find_shares(size_t first_live);
+  bool is_tied(const Share& share) const;
 
   std::vector<int> walls_;                       // outputs
   std::vector<std::vector<uint8_t>> forbidden_;  // the signs that each alternative forbids each wall
+  std::vector<std::vector<int>> strict_;         // the walls of each alternative's strict conditions
   Features* features_ = nullptr;
   VertexCells* cells_ = nullptr;
   int last_stage_ = 0;

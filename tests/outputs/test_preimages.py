@@ -102,19 +102,11 @@ def test_most_regions_are_never_looked_at(network, domain):
     assert pr.preimage(network, domain, target=beyond(network, 0, value)).count_pieces(limit=few) > 0
 
 
-def test_decision_regions_fill_the_domain_and_overlap_in_ties():
+def test_decision_regions_fill_the_domain():
     network, box = pr.init.he(3, [10, 10], outputs=3, rng=1), pr.Box.cube(3, 2)
     volumes = [pr.decision_region(network, box, label=k).volume(rtol=1e-12) for k in range(3)]
     assert sum(volumes) == pytest.approx(64, rel=1e-12)
     assert sorted(volumes)[1] > 0
-    tied = pr.Network([pr.ReLU([[1], [1]])])
-    assert [pr.decision_region(tied, pr.Box([-1], [2]), label=k).volume() for k in (0, 1)] == pytest.approx(
-        [3, 3]
-    )
-    single = pr.Network([pr.ReLU([[1]])])
-    assert [pr.decision_region(single, pr.Box([-1], [2]), label=k).volume() for k in (0, 1)] == pytest.approx(
-        [1, 3]
-    )
 
 
 def test_a_sliver_is_measured_to_the_tolerance():

@@ -260,7 +260,11 @@ def pickled():
         **{f"{x.__name__}-bounds": (partial(with_bounds, x), attributes("regions", "bounds")) for x in stops},
         "Network-joined": (lambda: (small - small.then(small)) + small, network_facts),
         "Preimage": (lambda: pr.preimage(small, box, target=targets), preimage_facts),
-        "Preimage-label": (lambda: pr.decision_region(small, plane, label=1), preimage_facts),
+        # It was class 1 with its ties, and opens as that same set.
+        "Preimage-label": (
+            lambda: pr.preimage(small, plane, target=pr.Polyhedron([[1, -1]], [0])),
+            preimage_facts,
+        ),
         "Preimage-level": (lambda: pr.level_set(small, level="1/3", output=1), preimage_facts),
         "PreimagePiece": (lambda: next(pr.level_set(hat, level="1/3").pieces()), piece_facts),
         "Mesh": (lambda: pr.level_set(norm, level=1).mesh(), mesh),

@@ -128,6 +128,6 @@ def test_a_checkpoint_resumes(release, sample, source, tmp_path):
     arguments = network(release, problem.partition("-")[0], source), unpickle(release, "domains", problem)
     with pytest.raises(pr.RegionLimitError) as stop:
         QUESTIONS[question](*arguments, checkpoint=path, limit=0)
-    assert stop.value.regions == found < total  # so it does not start afresh
+    assert stop.value.regions == found < total  # so it was read
     assert plain(QUESTIONS[question](*arguments, checkpoint=path)) == answer
     assert (found if question.startswith(PRUNED) else total) <= saved(path.read_bytes())["regions"] <= total

@@ -1,10 +1,12 @@
 """Betti numbers, against sets that are known and against the nerve of the oracle's pieces."""
 
 import json
+import math
 import sys
 from fractions import Fraction
 
 import numpy as np
+import plain_classes
 import plain_topology
 import polyregions as pr
 import pytest
@@ -146,3 +148,31 @@ def test_a_published_surface(shared):
     assert mesh.to_trimesh().is_watertight
     assert len(mesh.vertices) == row["pieces"] - row["euler"]
     assert surface.betti_numbers() == [1, 0, 1, 0]
+
+
+@pytest.mark.parametrize("inputs", [2, 3])
+def test_decision_regions_with_ties_and_their_meshes_against_the_nerve(inputs):
+    box, changed_by_ties = pr.Box.cube(inputs, 2), 0
+    for seed in SEEDS:
+        network, domain = plain_classes.tied_network(seed, inputs), box if seed % 3 else None
+        label = max(network.outputs - 1, 1)
+        region, cover = (
+            pr.decision_region(network, domain, label=label),
+            plain_classes.cover(network, domain, label),
+        )
+        expected = plain_topology.of_cover(cover, inputs)
+        assert region.betti_numbers() == expected
+        with_ties = plain_classes.cover(network, domain, label, ties=True)
+        changed_by_ties += expected != plain_topology.of_cover(with_ties, inputs)
+        if domain is None:
+            continue
+        mesh, convex_sets = region.mesh(), [pr.Polyhedron.from_pplpy(convex) for convex in cover]
+        for vertex in mesh.vertices:
+            exact = [Fraction(x).limit_denominator(1000) for x in vertex]
+            assert any(exact in convex for convex in convex_sets)
+        if volume := sum(convex.volume(inputs) for convex in convex_sets):
+            corners = mesh.vertices[mesh.triangles if inputs == 3 else mesh.segments]
+            assert np.linalg.det(corners).sum() / math.factorial(inputs) == pytest.approx(float(volume))
+        else:
+            assert plain_topology.of_mesh(mesh) == expected
+    assert changed_by_ties > 5

@@ -34,17 +34,22 @@ class Frame:
 
     def to_chart(self, x: Any) -> Vector:
         """Check that a user's point lies in the closed domain."""
+        if (y := self.find(x)) is None:
+            raise InvalidInputError(
+                "x lies outside the domain; choose a point in it or on its boundary, or a larger domain"
+            )
+        return y
+
+    def find(self, x: Any) -> Vector | None:
+        """A user's point on the chart, or None if it lies outside the closed domain."""
         given = exact_array(x, "x")
         check_shape("x", given.shape, self._shape)
         point = tuple(to_fractions(given).ravel())
         if len(point) != self.size:
             raise InvalidInputError(f"x must be one point, with {self.size} {self._what}, not {len(point)}")
         y = tuple(point[i] for i in self.free)
-        if not self.constraints.hold_at(y) or (self.is_flat and self._view.to_input(y) != point):
-            raise InvalidInputError(
-                "x lies outside the domain; choose a point in it or on its boundary, or a larger domain"
-            )
-        return y
+        is_inside = self.constraints.hold_at(y) and (not self.is_flat or self._view.to_input(y) == point)
+        return y if is_inside else None
 
     def point(self, y: Sequence[Fraction]) -> Array:
         return np.array(self._view.to_input(y) if self.is_flat else y, dtype=object)

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,11 +12,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._algebra.elimination import integer_direction
 from .._base.arguments import checked_rtol
 from .._base.errors import InvalidInputError, UnsupportedError
 from .._base.immutable import Immutable
-from .._base.numbers import Array, exact_array, to_floats, to_fractions, to_integer
+from .._base.numbers import Array, array_repr, exact_array, to_floats, to_fractions, to_integer
 from .._geometry.box import Box
 from .._geometry.chart import Chart, Domain, Vector
 from .._geometry.polyhedron import Polyhedron
@@ -24,6 +23,7 @@ from .._network.network import Network, check_network, checked_chart
 from .._network.patterns import pattern_text
 from .._search.fold import run
 from .._search.options import Options
+from .._search.partial import Answer
 from .._search.question import Question
 from .._search.stream import Listing, Stretch, stream
 from .classes import checked_classes
@@ -32,7 +32,10 @@ from .mesh import Mesh
 from .regions import Setting
 from .shapes import find_betti_numbers, find_mesh
 from .targets import Alternatives, Condition, Target, conditions_of
+from .ties import adopt_tied_checkpoint, without_hopeless
 from .volumes import check_measurable
+
+_LONGEST_TARGET = 60  # characters in a repr
 
 
 @dataclass(frozen=True)
@@ -143,15 +146,14 @@ class PreimagePiece(Immutable):
 
     @cached_property
     def polyhedra(self) -> tuple[Polyhedron, ...]:
-        """The convex sets whose union it is: one for each member of the target that the region meets."""
-        setting = self._preimage._setting
-        walls = _core.region_rows(setting.tree.problem, self.pattern, setting.tree.cells)
-        forms = [integer_direction(form) for form in _core.region_outputs(setting.tree.problem, self.pattern)]
-        parts = [
-            setting.frame.polyhedron([*walls, *(forms[output] for output, _ in conditions)])
-            for conditions in self._preimage._target.alternatives
-        ]
-        return tuple(part for part in parts if len(parts) == 1 or not part.is_empty())
+        """The convex sets whose union it is.
+
+        There is one for each member of the target that the region meets. Where a class only ties in the
+        region, there is one for each largest face that borders on points of the class.
+        """
+        setting, target = self._preimage._setting, self._preimage._target
+        parts = _core.piece_rows(setting.tree.problem, target.alternatives, self.pattern, setting.tree.cells)
+        return tuple(map(setting.frame.polyhedron, parts))
 
     @cached_property
     def polyhedron(self) -> Polyhedron:
@@ -162,8 +164,7 @@ class PreimagePiece(Immutable):
             ):
                 return part
         raise UnsupportedError(
-            f"this piece meets {len(self.polyhedra)} members of the target, and so is a union; "
-            "its attribute polyhedra has one for each"
+            f"this piece is a union of {len(self.polyhedra)} convex sets; its attribute polyhedra has them"
         )
 
     def __eq__(self, other: object) -> bool:
@@ -187,7 +188,7 @@ class Preimage(Immutable):
     It comes from `preimage`, `decision_region` or `level_set`, and computes nothing until it is asked. Each
     method then searches only where bounds cannot rule the target out. Their options are those of
     `count_regions`, and `limit` counts the regions that are looked at. Coordinates are a `Slice`'s own, and
-    otherwise the input's.
+    otherwise the input's. It has no truth value, since that would start a search: ask `is_empty`.
 
     Attributes
     ----------
@@ -203,11 +204,14 @@ class Preimage(Immutable):
     >>> diamond = pr.preimage(net, target=pr.Box([0], [1]))
     >>> diamond.count_pieces(), round(diamond.volume(), 6)
     (4, 2.0)
+    >>> diamond
+    <Preimage of Box([0], [1]) in the whole space, under a network (2,) -> (1,)>
     """
 
     network: Network
     domain: Domain | None
     _conditions: list[list[Condition]]
+    _description: str  # of the target
     _target: Target
     _chart: Chart | None
     _whole_mesh: Mesh | None = None  # of a set with no volume, once it is found
@@ -216,15 +220,86 @@ class Preimage(Immutable):
         raise TypeError("a Preimage comes from preimage, decision_region or level_set")
 
     @classmethod
-    def _of(cls, network: Network, domain: Domain | None, conditions: list[list[Condition]]) -> "Preimage":
+    def _of(
+        cls, network: Network, domain: Domain | None, conditions: list[list[Condition]], description: str
+    ) -> "Preimage":
         result = cls.__new__(cls)
-        result._set(network=network, domain=domain, _conditions=conditions)
+        result._set(network=network, domain=domain, _conditions=conditions, _description=description)
         result._set(_chart=checked_chart(network, domain), _target=Target.of(network, conditions))
         return result
 
     @cached_property
     def _setting(self) -> Setting:
         return Setting(self._target.network, self.domain)
+
+    @cached_property
+    def _searched(self) -> Target:
+        return without_hopeless(self._target)
+
+    def _run(
+        self,
+        asking: Callable[[Alternatives], Question[Answer]],
+        nothing: Answer,
+        options: Options,
+        afresh: Answer | None = None,
+    ) -> Answer:
+        """`nothing` is the answer for no regions."""
+        assert self._chart is not None
+        question = asking(self._searched.alternatives)
+        if options.checkpoint is not None:
+            adopt_tied_checkpoint(options.checkpoint, question, asking, nothing, self._target, self._chart)
+        return run(question, self._target.network, self._chart, options, afresh=afresh)
+
+    def contains(self, x: Any) -> bool:
+        """Whether it holds a point, exactly. ``x in preimage`` is the same.
+
+        A point outside the domain is not in it. A decision region holds its boundary, so a point at which
+        classes tie may lie in several. Only such a point takes a search, of the regions that meet there.
+
+        Examples
+        --------
+        >>> import polyregions as pr
+        >>> positive = pr.decision_region(pr.Network([pr.ReLU([[1]])]), label=1)
+        >>> [1] in positive, [0] in positive, [-1] in positive
+        (True, True, False)
+        """
+        if self._chart is None or (y := self._setting.frame.find(x)) is None:
+            return False
+        values = self._target.network.exact(self._chart.to_input(y))
+        tight = [
+            [(output, strict) for output, strict in conditions if values[output] == 0]
+            for conditions in self._searched.alternatives
+            if all(values[output] >= 0 for output, _ in conditions)
+        ]
+        if not all(any(strict for _, strict in conditions) for conditions in tight):
+            return True
+        return bool(tight) and _core.is_in_closure(self._setting.tree.problem, tight, (*y, 1))
+
+    __contains__ = contains
+
+    def is_empty(
+        self,
+        *,
+        threads: int | None = None,
+        progress: bool | None = None,
+        timeout: float | None = None,
+        limit: int | None = None,
+        executor: Executor | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
+    ) -> bool:
+        """Whether it has no point. This is the search of `point`, so True is a proof.
+
+        Examples
+        --------
+        >>> import polyregions as pr
+        >>> net = pr.Network([pr.Abs([[1]])])
+        >>> pr.level_set(net, level=-1).is_empty(), pr.level_set(net, level=0).is_empty()
+        (True, False)
+        """
+        return self._find(Options(threads, progress, timeout, limit, executor, checkpoint)) is None
+
+    def _find(self, options: Options) -> Vector | None:
+        return None if self._chart is None else self._run(PreimagePoint, None, options)
 
     def point(
         self,
@@ -238,7 +313,8 @@ class Preimage(Immutable):
     ) -> Array | None:
         """One of its points as Fractions, or None, which is a proof that it is empty.
 
-        Which point is not specified, and it may differ from call to call.
+        Which point is not specified, and it may differ from call to call. That of a decision region gets the
+        class, and does not just border on points that do.
 
         Examples
         --------
@@ -249,10 +325,7 @@ class Preimage(Immutable):
         >>> pr.level_set(net, level=-1e-300).point() is None
         True
         """
-        options = Options(threads, progress, timeout, limit, executor, checkpoint)
-        if self._chart is None:
-            return None
-        y = run(PreimagePoint(self._target.alternatives), self._target.network, self._chart, options)
+        y = self._find(Options(threads, progress, timeout, limit, executor, checkpoint))
         return None if y is None else self._setting.frame.point(y)
 
     def count_pieces(
@@ -277,7 +350,7 @@ class Preimage(Immutable):
         options = Options(threads, progress, timeout, limit, executor, checkpoint)
         if self._chart is None:
             return 0
-        return run(PreimagePieces(self._target.alternatives), self._target.network, self._chart, options)
+        return self._run(PreimagePieces, 0, options)
 
     def pieces(
         self,
@@ -290,8 +363,8 @@ class Preimage(Immutable):
         """Iterate lazily over what `count_pieces` counts, in the order of `regions`.
 
         A `PreimagePiece` has its region's `pattern`, and its own exact `polyhedron`, which may be flat. If
-        the target is a list, a piece may be a union. Then `polyhedron` raises `UnsupportedError`, and
-        `polyhedra` has one for each member of the target that the region meets.
+        the target is a list, or a class only ties in the region, a piece may be a union. Then `polyhedron`
+        raises `UnsupportedError`, and `polyhedra` has its convex sets.
 
         Examples
         --------
@@ -302,7 +375,7 @@ class Preimage(Immutable):
         """
         options = Options(threads, progress, timeout, limit)
         patterns = stream(
-            _PiecePatterns(self._target.alternatives), self._target.network, self._chart, options
+            _PiecePatterns(self._searched.alternatives), self._target.network, self._chart, options
         )
         return (PreimagePiece._of(self, pattern.tolist()) for pattern in patterns)
 
@@ -338,10 +411,11 @@ class Preimage(Immutable):
             return 0.0
         check_measurable(self._chart)
         # Five eighths for the pieces, a quarter of that for the debt, and the rest for the roundings below.
-        question = PreimageVolume(self._target.alternatives, rtol * 5 / 8)
-        measure = partial(run, question, self._target.network, self._chart, options)
+        tolerance = rtol * 5 / 8
+        nothing: _Measured = Fraction(0), Fraction(0), None
+        measure = partial(self._run, partial(PreimageVolume, rtol=tolerance), nothing, options)
         total, debt, credit = measure()
-        while isinstance(total, Fraction) and debt > (allowed := total * Fraction(question.rtol) / 4):
+        while isinstance(total, Fraction) and debt > (allowed := total * Fraction(tolerance) / 4):
             credit = allowed / 64 if credit is None else Fraction(0)
             total, debt, credit = measure(afresh=(Fraction(0), Fraction(0), credit))
         if isinstance(total, Fraction):
@@ -380,7 +454,7 @@ class Preimage(Immutable):
         [[0.0, 0.0, 0.0]]
         """
         options = Options(threads, progress, timeout, limit)
-        mesh, is_solid = find_mesh(self._target, self.domain, self._chart, rtol, options)
+        mesh, is_solid = find_mesh(self._searched, self.domain, self._chart, rtol, options)
         if not is_solid:
             self._set(_whole_mesh=mesh)
         return mesh
@@ -413,7 +487,10 @@ class Preimage(Immutable):
         [1, 1, 0]
         """
         options = Options(threads, progress, timeout, limit)
-        return find_betti_numbers(self._target, self._chart, self._whole_mesh, options)
+        return find_betti_numbers(self._searched, self._chart, self._whole_mesh, options)
+
+    def __bool__(self) -> bool:
+        raise TypeError("a Preimage has no truth value, since finding it takes a search; call is_empty()")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Preimage):
@@ -425,15 +502,22 @@ class Preimage(Immutable):
 
     def __reduce__(self) -> tuple[Any, ...]:
         plain = [[tuple(condition) for condition in conditions] for conditions in self._conditions]
-        return _restore, (self.network, self.domain, plain)
+        return _restore, (self.network, self.domain, plain, self._description)
 
     def __repr__(self) -> str:
         where = "the whole space" if self.domain is None else f"a {type(self.domain).__name__}"
-        return f"<Preimage in {where}, under a network {self.network._shapes()}>"
+        return f"<Preimage of {self._description} in {where}, under a network {self.network._shapes()}>"
 
 
-def _restore(network: Network, domain: Domain | None, plain: list[list[Any]]) -> Preimage:
-    return Preimage._of(network, domain, [[Condition(*fields) for fields in rows] for rows in plain])
+def _restore(
+    network: Network, domain: Domain | None, plain: list[list[Any]], description: str = "a target"
+) -> Preimage:
+    conditions = [[Condition(*fields) for fields in rows] for rows in plain]
+    return Preimage._of(network, domain, conditions, description)
+
+
+def _briefly(text: str, otherwise: str) -> str:
+    return text if len(text) <= _LONGEST_TARGET else otherwise
 
 
 def preimage(
@@ -456,14 +540,20 @@ def preimage(
     >>> pr.preimage(net, pr.Box.cube(2, 1), target=pr.Box([2], [math.inf])).point().tolist()
     [Fraction(1, 1), Fraction(1, 1)]
     """
-    return Preimage._of(network, domain, conditions_of(target, check_network(network).outputs))
+    conditions = conditions_of(target, check_network(network).outputs)
+    if isinstance(target, Box | Polyhedron):
+        description = _briefly(repr(target), f"a {type(target).__name__}")
+    else:
+        description = f"{len(target)} set{'s' * (len(target) != 1)}"
+    return Preimage._of(network, domain, conditions, description)
 
 
 def decision_region(network: Network, domain: Domain | None = None, *, label: int) -> Preimage:
-    """The points of the closed domain where output `label` is a largest one.
+    """The points of the closed domain that get a class, and their boundary.
 
-    So two decision regions overlap where outputs tie. A single output is class 1, and competes with the
-    constant 0 as class 0.
+    A point gets the class of its largest output, and the lowest of those that tie. A single output gives
+    class 1 where it is positive, and class 0 elsewhere. The result is the closure of those points. So the
+    volumes of the classes add up to the domain's, and two decision regions share only points without volume.
 
     Examples
     --------
@@ -471,16 +561,21 @@ def decision_region(network: Network, domain: Domain | None = None, *, label: in
     >>> net = pr.Network([pr.Linear([[1], [-1], [0]], [0, 0, 1])])
     >>> [round(pr.decision_region(net, pr.Box([-2], [4]), label=k).volume(), 6) for k in range(3)]
     [3.0, 1.0, 2.0]
+
+    A class that only ever ties with a lower one has no point:
+
+    >>> pr.decision_region(pr.Network([pr.ReLU([[1], [1]])]), label=1).is_empty()
+    True
     """
     labels, label = checked_classes(check_network(network), None).labels, to_integer(label, "label")
     if label not in labels:
         raise InvalidInputError(f"there is no label {label}: the network's classes are 0 to {labels[-1]}")
     one = Fraction(1)
     if network.outputs == 1:
-        return Preimage._of(network, domain, [[Condition(((0, one if label else -one),))]])
-    return Preimage._of(
-        network, domain, [[Condition(((label, one), (k, -one))) for k in labels if k != label]]
-    )
+        conditions = [Condition(((0, one if label else -one),), strict=label == 1)]
+    else:
+        conditions = [Condition(((label, one), (k, -one)), strict=k < label) for k in labels if k != label]
+    return Preimage._of(network, domain, [conditions], f"class {label}")
 
 
 def level_set(network: Network, domain: Domain | None = None, *, level: Any = 0, output: int = 0) -> Preimage:
@@ -499,4 +594,6 @@ def level_set(network: Network, domain: Domain | None = None, *, level: Any = 0,
     if given.size != 1:
         raise InvalidInputError(f"level must be one number, not an array of shape {given.shape}")
     (value,) = to_fractions(given.ravel())
-    return Preimage._of(network, domain, [[Condition(((output, Fraction(s)),), -s * value) for s in (1, -1)]])
+    conditions = [Condition(((output, Fraction(s)),), -s * value) for s in (1, -1)]
+    description = _briefly(f"level {array_repr(given.ravel())[1:-1]}", "a level")
+    return Preimage._of(network, domain, [conditions], f"{description} of output {output}")
