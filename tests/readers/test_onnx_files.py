@@ -77,11 +77,6 @@ def test_several_inputs_are_joined_in_order(tmp_path):
     assert load(source, tmp_path).exact([1, 2, 10]) == [9, 8]
 
 
-def test_a_fixed_batch_is_pointed_out(tmp_path):
-    with pytest.warns(pr.ImportNotice, match=r"fixed shape \(2, 3\)"):
-        assert load(mlp(shape=(2, 3)), tmp_path).input_shape == (2, 3)
-
-
 def test_local_functions_are_expanded(tmp_path):
     source = mlp()
     source.graph.node[2].op_type, source.graph.node[2].domain = "Rectify", "mine"

@@ -11,6 +11,7 @@ import pytest
 from onnx import helper, numpy_helper
 from onnx.backend.test.case import node as node_cases
 from onnx_models import older
+from polyregions._readers.onnx import batch
 
 # Modules of onnx.backend.test.case.node. Loading them all takes a quarter of a minute.
 ON_THE_INPUT = """
@@ -51,9 +52,9 @@ def loaded(model, folder):
     return pr.load(folder / "model.onnx", check=False)
 
 
-@pytest.mark.filterwarnings("ignore:.*fixed shape")
 @pytest.mark.parametrize("module", ON_THE_INPUT)
-def test_with_the_first_floats_as_the_input(module, tmp_path):
+def test_with_the_first_floats_as_the_input(module, tmp_path, monkeypatch):
+    monkeypatch.setattr(batch, "without_batch", lambda network, shapes: network)
     tested = 0
     for name, model, inputs, expected in cases_in(module):
         k = next((k for k, x in enumerate(inputs) if x.dtype in (np.float32, np.float64)), None)

@@ -56,6 +56,7 @@ class Translation:
         idioms.contract(model.graph, read_tensor)
         element_types = {value.name: value.element_type for value in self.inputs}
         self._context = Context(self.opsets, self._read_tensor, self.readout, element_types, self._allowance)
+        self.borrowed = self._context.borrowed
         self.nodes: list[onnx.NodeProto] = []  # as they were run, with branches and loops unrolled
         self.values: dict[str, Slot] = {}
         with exact.metered(self._allowance.spend_fractions):
@@ -64,12 +65,6 @@ class Translation:
     def notify(self) -> None:
         for notice in self.readout.notices:
             check.notify(notice)
-        for value in self.inputs:
-            if len(value.shape) > 1 and value.shape[0] > 1:
-                check.notify(
-                    f"the input {value.name!r} has the fixed shape {value.shape}, and all of it is taken as "
-                    "one point; if its first axis is a batch, export the model with a batch of 1"
-                )
 
     def _read_tensor(self, tensor: Any) -> Array:
         array = self._decode(tensor)

@@ -14,6 +14,7 @@ from ..._storage.reading import naming, read_bytes
 def read_network(path: PathLike, check: bool = True) -> Network:
     """The network of an ONNX model. With `check`, it is compared with the model on random inputs."""
     require("onnx", extra="onnx")
+    from .batch import without_batch
     from .check import verify
     from .file import parse_model, read_tensor
     from .graph import Translation
@@ -24,10 +25,11 @@ def read_network(path: PathLike, check: bool = True) -> Network:
         translation = Translation(model, functools.partial(read_tensor, model=Path(path)))
         if check:
             verify(translation)
+        network = without_batch(translation.network, [x.shape for x in translation.inputs])
     translation.notify()
     if len(translation.inputs) > 1:
         translation.network._set(_input_names=tuple((value.name, value.size) for value in translation.inputs))
-    return translation.network
+    return network
 
 
 def data_files(path: PathLike) -> list[str]:
