@@ -114,6 +114,7 @@ def test_several_inputs_must_all_have_the_batch(rows, shape, tmp_path):
     source.graph.input.append(helper.make_tensor_value_info("other", FLOAT, (rows, 1)))
     network = load(source, tmp_path)
     assert network.input_shape == shape
+    assert network._input_names == (("x", shape[0] - 1), ("other", 1))
     assert network.exact([1, 2, 10] if rows == 3 else [1, 2, 3, 4, 5, 6, 10])[:2] == [-9, -8]
 
 

@@ -1,7 +1,6 @@
 """Each ONNX operation against ONNX Runtime, or against NumPy in the opsets that it no longer runs."""
 
 import copy
-import warnings
 from fractions import Fraction
 
 import numpy as np
@@ -316,14 +315,12 @@ def test_convolutions(folder, window, groups, opset):
 @given(windows(), st.booleans())
 def test_max_pooling(folder, window, ceil):
     shape, attributes = window
-    assume("pads" in attributes or not ceil)
     assert_agrees(model(node("MaxPool", ceil_mode=ceil, **attributes), shape, 22), folder)
 
 
 @given(windows(), st.booleans(), st.booleans())
 def test_average_pooling(folder, window, ceil, count_padding):
     shape, attributes = window
-    assume("pads" in attributes or not ceil)
     assume(not (count_padding and older(onnxruntime, "1.25.0")))  # it miscounts uneven padding
     pooling = node("AveragePool", ceil_mode=ceil, count_include_pad=count_padding, **attributes)
     assert_agrees(model(pooling, shape, 22), folder)
@@ -331,8 +328,7 @@ def test_average_pooling(folder, window, ceil, count_padding):
 
 def test_same_padding_allows_for_dilation_as_the_specification_says(folder):
     pooling = node("AveragePool", kernel_shape=[2], dilations=[2], auto_pad="SAME_UPPER")
-    warnings.filterwarnings("ignore", ".*ONNX Runtime computes something else")
-    network = load(model(pooling, (1, 1, 4), 22), folder, check=not older(onnx, "1.24.0"))
+    network = load(model(pooling, (1, 1, 4), 22), folder, check=False)  # the runtime ignores it
     assert network.exact([1, 2, 4, 8]) == [2, Fraction(5, 2), 5, 4]
 
 
@@ -358,7 +354,6 @@ OLD_CASES = {
 @pytest.mark.parametrize("name", OLD_CASES)
 def test_opsets_before_7(name, folder):
     operation, opset, expected = OLD_CASES[name]
-    warnings.filterwarnings("ignore", "the import was not checked")
     network = load(model(operation, X.shape, opset, c=PER_CHANNEL), folder)
     np.testing.assert_allclose(network(X.ravel()), expected.ravel(), rtol=1e-6)
 

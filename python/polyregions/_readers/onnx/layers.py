@@ -5,16 +5,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import onnx
 
 from ..._base.errors import InvalidInputError, UnsupportedError
 from ..symbolic import operations, order, sums, windows
 from ..symbolic.graph import Tensor, Value
 from ..symbolic.limits import check_shape
 from ..symbolic.operations import move
-from . import recurrent, reference, resize
+from . import grid, recurrent, reference, resize
 from .node import Node, normal_axis
-
-_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 def operands(node: Node) -> tuple[Value, Value]:
@@ -70,14 +69,14 @@ def _window(node: Node, kernel: Sequence[int]) -> windows.Window:
     sides, strides, dilations = node.tensor().shape[2:], window.strides, window.dilations
     if mode == "NOTSET":
         return window
-    # With auto_pad, the specification's output sizes are the same with and without ceil_mode.
     totals = [
         0 if mode == "VALID" else max((side - 1) // stride * stride + (size - 1) * dilation + 1 - side, 0)
         for side, size, stride, dilation in zip(sides, kernel, strides, dilations, strict=False)
     ]
     less, more = [total // 2 for total in totals], [total - total // 2 for total in totals]
     before, after = (more, less) if mode == "SAME_LOWER" else (less, more)
-    return windows.Window(kernel, strides, dilations, before, after)
+    # The specification's formula for VALID ignores ceil_mode, but its shape inference and runtimes do not.
+    return windows.Window(kernel, strides, dilations, before, after, window.round_up and mode == "VALID")
 
 
 def _kernel(node: Node) -> list[int]:
@@ -169,8 +168,10 @@ def _clip(node: Node) -> Value:
     for k, name, sign in ((1, "min", -1), (2, "max", 1)):
         given = node.optional_constant(k)
         bound = node.attribute(name) if given is None else given.reshape(())[()]
-        # The end of the float32 range is the default, and means no bound.
-        bounds.append(None if bound is None or sign * float(bound) >= _LARGEST_FLOAT32 else bound)
+        # The end of the range of its type is the default, and means no bound. An attribute is single.
+        is_double = given is not None and node.element_type(0) == onnx.TensorProto.DOUBLE
+        largest = float(np.finfo(np.float64 if is_double else np.float32).max)
+        bounds.append(None if bound is None or sign * float(bound) >= largest else bound)
     return operations.clip(node.tensor(), *bounds)
 
 
@@ -243,7 +244,7 @@ OPERATIONS: dict[str, Callable[[Node], Value | list[Value]]] = {
     "GlobalAveragePool": lambda node: operations.total(node.tensor(), _spatial_axes(node), True, mean=True),
     "GlobalLpPool": _norm_pool,
     "GlobalMaxPool": lambda node: operations.reduce_max(node.tensor(), _spatial_axes(node), True),
-    "GridSample": reference.linear_in(0),
+    "GridSample": grid.grid_sample,
     "GroupedMatMul": reference.linear_in(0, 3),
     "HardSigmoid": lambda node: operations.hard_sigmoid(
         node.tensor(), node.attribute("alpha"), node.attribute("beta")

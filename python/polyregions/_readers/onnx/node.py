@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,6 +22,15 @@ _IRRELEVANT_ATTRIBUTES = {"consumed_inputs", "momentum", "ratio", "seed", "stora
 
 
 @dataclass(frozen=True)
+class Borrowed:
+    """A node that onnx's reference evaluator translated, with a trial for something else to repeat."""
+
+    proto: onnx.NodeProto
+    inputs: dict[str, Array]
+    results: Callable[[], list[Array]]
+
+
+@dataclass(frozen=True)
 class Context:
     """What all nodes of a model share."""
 
@@ -30,6 +39,7 @@ class Context:
     readout: Readout
     element_types: dict[str, int]  # of the values that depend on the input
     allowance: Allowance
+    borrowed: list[Borrowed] = field(default_factory=list)
 
 
 class Node:
@@ -170,6 +180,15 @@ class Node:
         proto = onnx.helper.make_node(self.operation, inputs, outputs, domain=self._domain)
         proto.attribute.extend(self._proto.attribute)
         return proto
+
+    def note_borrowed(self, inputs: Sequence[Array | None], results: Callable[[], list[Array]]) -> None:
+        names = ["" if x is None else f"input {k}" for k, x in enumerate(inputs)]
+        proto, named = (
+            self.standalone(names),
+            {n: x for n, x in zip(names, inputs, strict=True) if x is not None},
+        )
+        proto.name = self._proto.name or self.output_name(0)
+        self._context.borrowed.append(Borrowed(proto, named, results))
 
     def tensor(self, k: int = 0) -> Tensor:
         value = self.value(k)

@@ -17,6 +17,7 @@ _MISREAD_BY_THE_EVALUATOR = {
     "AveragePool",
     "BatchNormalization",
     "ConvTranspose",
+    "GridSample",
     "MaxRoiPool",
     "PRelu",
     "RNN",
@@ -43,7 +44,7 @@ def operation_of(node: Node) -> Operation:
             raise node.refusal()
         return operation
     if not node.varying:
-        if name in _MISREAD_BY_THE_EVALUATOR:
+        if name in _MISREAD_BY_THE_EVALUATOR or (name, node.output_count) == ("MaxPool", 1):
             return functools.partial(constants.as_a_network, operation=on_the_input()[name])
         table: dict[str, Operation] = shapes.OPERATIONS | sequences.OPERATIONS | constants.OPERATIONS
         table["Scatter"] = indexing.OPERATIONS["Scatter"]  # which the evaluator lacks

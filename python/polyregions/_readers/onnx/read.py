@@ -28,7 +28,8 @@ def read_network(path: PathLike, check: bool = True) -> Network:
         network = without_batch(translation.network, [x.shape for x in translation.inputs])
     translation.notify()
     if len(translation.inputs) > 1:
-        translation.network._set(_input_names=tuple((value.name, value.size) for value in translation.inputs))
+        rows = translation.network.inputs // network.inputs
+        network._set(_input_names=tuple((value.name, value.size // rows) for value in translation.inputs))
     return network
 
 

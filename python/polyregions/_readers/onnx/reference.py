@@ -1,4 +1,7 @@
-"""Single nodes, run by onnx's reference evaluator: on constants, on positions, or on unit vectors."""
+"""Single nodes, run by onnx's reference evaluator: on constants, on positions, or on unit vectors.
+
+It departs from the specification in places, so each such node is noted, for ONNX Runtime to confirm.
+"""
 
 import math
 import warnings
@@ -15,9 +18,11 @@ from ..symbolic.graph import Value
 from ..symbolic.limits import MAX_WEIGHTS, check_size
 from .node import Node
 
+_Evaluate = Callable[[Sequence[Array | None]], list[Array]]
+
 _RANDOM = ("Random", "Bernoulli", "Multinomial")
 _NO_LARGER_THAN_THEIR_INPUTS = {"Compress", "NonMaxSuppression", "NonZero", "Unique"}
-_KNOWN_FROM = {"Clip": 6, "DequantizeLinear": 19, "Gemm": 6, "GridSample": 20}  # opsets, to every evaluator
+_KNOWN_FROM = {"Clip": 6, "DequantizeLinear": 19, "Gemm": 6}  # opsets, to every evaluator
 _MOST_SHOWN_ENTRIES = 1024  # of an input whose values shape inference may need
 
 
@@ -26,7 +31,9 @@ def fold_constants(node: Node) -> list[Array]:
     if node.operation.startswith(_RANDOM):
         raise UnsupportedError("it is random")
     inputs = [node.optional_constant(k) for k in range(node.input_count)]
-    return _evaluator(node, inputs, inputs)(inputs)
+    results = _evaluator(node, inputs, inputs)(inputs)
+    node.note_borrowed(inputs, lambda: results)
+    return results
 
 
 def moving(*moved: int) -> Callable[[Node], Value]:
@@ -36,6 +43,7 @@ def moving(*moved: int) -> Callable[[Node], Value]:
         def on_positions(zero: Array, *positions: Array) -> Array:
             inputs = _inputs(node, moved, [part - zero for part in positions])
             evaluate = _evaluator(node, inputs, _in_float32(inputs))
+            _note_trial(node, moved, evaluate)
             return np.asarray(evaluate(inputs)[0], dtype=np.int64) + zero
 
         return operations.mix([np.zeros(()), *map(node.value, moved)], on_positions)
@@ -51,12 +59,19 @@ def linear_in(*linear: int) -> Callable[[Node], list[Value]]:
         values = list(map(node.value, chosen))
         inputs = _inputs(node, chosen, [np.zeros(value.shape) for value in values])
         evaluate = _evaluator(node, inputs, _in_float32(inputs))
+        _note_trial(node, chosen, evaluate)
         joined = sums.probed(lambda *xs: np.concatenate(evaluate(_inputs(node, chosen, xs)), None), values)
         results = evaluate(inputs)
         parts = np.split(joined.index, np.cumsum([result.size for result in results[:-1]], dtype=int))
         return [joined.with_index(part.reshape(x.shape)) for part, x in zip(parts, results, strict=True)]
 
     return run
+
+
+def _note_trial(node: Node, chosen: Sequence[int], evaluate: _Evaluate) -> None:
+    rng = np.random.default_rng(0)
+    inputs = _inputs(node, chosen, [rng.standard_normal(node.value(k).shape) for k in chosen])
+    node.note_borrowed(_in_float32(inputs), lambda: evaluate(inputs))
 
 
 def _inputs(node: Node, chosen: Sequence[int], given: Sequence[Array]) -> list[Array | None]:
@@ -71,17 +86,16 @@ def _in_float32(inputs: list[Array | None]) -> list[Array | None]:
     return [x.astype(np.float32) if x is not None and x.dtype == float else x for x in inputs]
 
 
-def _evaluator(
-    node: Node, example: list[Array | None], for_shapes: list[Array | None]
-) -> Callable[[Sequence[Array | None]], list[Array]]:
+def _evaluator(node: Node, example: list[Array | None], for_shapes: list[Array | None]) -> _Evaluate:
     from onnx.reference import ReferenceEvaluator
 
     names = ["" if x is None else f"input {k}" for k, x in enumerate(example)]
     proto, opset = node.standalone(names), max(node.opset, _KNOWN_FROM.get(node.operation, 1))
-    if node.operation == "GridSample":  # its modes were renamed in opset 20
-        for attribute in proto.attribute:
-            if attribute.name == "mode":
-                attribute.s = attribute.s.removeprefix(b"bi")
+    if node.operation == "RoiAlign" and node.opset < 16:  # the evaluator knows only the later default
+        proto.attribute.append(
+            onnx.helper.make_attribute("coordinate_transformation_mode", "output_half_pixel")
+        )
+        opset = 16
 
     def named(inputs: Sequence[Array | None]) -> dict[str, Array]:
         return {name: x for name, x in zip(names, inputs, strict=True) if x is not None}
@@ -90,7 +104,7 @@ def _evaluator(
         results: Any = _guarded(lambda: evaluator.run(None, named(inputs)))
         return list(map(np.asarray, results))
 
-    _check_output_sizes(node, proto, named(for_shapes))
+    _check_output_sizes(node, node.standalone(names), named(for_shapes))
     # Some operations are defined by others, in a way that depends on the types. Only a graph declares those.
     sources = [onnx.helper.make_value_info(name, _type_of(x)) for name, x in named(example).items()]
     targets = map(onnx.helper.make_empty_tensor_value_info, filter(None, proto.output))
