@@ -224,8 +224,9 @@ class Network(Immutable):
 
     def _without_range(self, before: Iterable[Layer] = ()) -> "Network":
         """The layers alone, after some that keep the number of inputs."""
-        layers = in_series(list(before), self.layers)
-        result = Network(**self._arguments() | {"layers": layers, "input_range": None})
+        arguments = self._arguments()
+        arguments.update(layers=in_series(list(before), self.layers), input_range=None)
+        result = Network(**arguments)
         result._set(_input_names=self._input_names)
         return result
 
