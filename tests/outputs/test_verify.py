@@ -1,8 +1,8 @@
 """Whole VNN-LIB properties, through the function and the command."""
 
 import csv
-import re
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -98,9 +98,7 @@ def test_the_command(write, tmp_path, capsys):
     assert answer(write(SQUARE + "(assert (< Y_0 0))")) == ("unsat\n", "")
     found = answer(write(SQUARE + "(assert (>= Y_0 5)) (assert (> Y_1 0))"))
     assert found == ("sat\n((X_0 -1.0)\n (X_1 1.0)\n (Y_0 5.0)\n (Y_1 1.0))\n", "")
-    out, err = answer(write(SQUARE + "(assert (<= Y_0 0))"))
-    assert re.match(r"sat\n\(\(X_0 0\.3333333333333333", out)
-    assert "printed rounded" in err
+    assert answer(write(SQUARE + "(assert (<= Y_0 0))"))[0].startswith("sat\n((X_0 (/ 1 3))\n")
     assert answer(write(SQUARE + "(assert (< Y_0 0))"), "--limit", "0")[0] == "unknown\n"
 
     twin, hard = pr.init.he(2, [100] * 8, outputs=2, rng=0), write(f"(assert (> Y_0 {HAIR}))")
@@ -111,7 +109,10 @@ def test_the_command(write, tmp_path, capsys):
         " (declare-output Y float32 [2]))"
         "(assert (and (>= X[0] -1) (<= X[0] 1) (>= X[1] 0) (<= X[1] 1) (>= Y[0] 5)))"
     )
-    assert answer(tmp_path / "two.vnnlib")[0] == "sat\nX float32 [2]\n-1.0\n1.0\nY float32 [2]\n5.0\n1.0\n"
+    assert (
+        answer(tmp_path / "two.vnnlib", "--real")[0]
+        == "sat\nX float32 [2]\n-1.0\n1.0\nY float32 [2]\n5.0\n1.0\n"
+    )
 
 
 def test_some_of_acas_xu(shared):
@@ -122,3 +123,63 @@ def test_some_of_acas_xu(shared):
             assert pr.verify(network, folder / f"prop_{row['property']}.vnnlib").holds == (
                 row["verdict"] == "unsat"
             )
+
+
+def test_decimals_are_exact(write):
+    net, names = pr.Network([pr.Linear([[1, 1]])]), "X_0 X_1 Y_0"
+    box = "(assert (and (>= X_0 0.1) (<= X_0 1) (>= X_1 0.2) (<= X_1 1)))"
+    x = pr.verify(net, write(box + "(assert (<= Y_0 0.3))", names)).counterexample
+    assert x.tolist() == [Fraction(1, 10), Fraction(1, 5)]
+    assert pr.verify(net, write(box + "(assert (< (* 0.1 Y_0) 3e-2))", names)).holds
+
+
+def typed(folder, kind, hidden=""):
+    declared = f"(declare-network f (declare-input X {kind} [1]) {hidden} (declare-output Y {kind} [1]))"
+    text = f"(vnnlib-version <2.0>) {declared} (assert (< 0 X[0] 1)) (assert (> Y[0] 0.5))"
+    (folder / "typed.vnnlib").write_text(text)
+    return folder / "typed.vnnlib"
+
+
+@pytest.mark.parametrize("kind", ["int32", "Int64", "uint8", "bool", "float8e5m2"])
+def test_variables_that_are_not_real_are_refused(kind, tmp_path):
+    for read in pr.load_domain, lambda path: pr.verify(pr.Network([pr.ReLU([[1]])]), path, real=True):
+        with pytest.raises(pr.UnsupportedError, match=f"type {kind}"):
+            read(typed(tmp_path, kind))
+
+
+@pytest.mark.parametrize("kind", ["float16", "float32", "Float32", "float64"])
+def test_a_float_type_is_decided_over_the_reals_only_on_request(kind, tmp_path):
+    net = pr.Network([pr.ReLU([[1]], [-1])])
+    with pytest.raises(pr.UnsupportedError, match="real=True"):
+        pr.verify(net, typed(tmp_path, kind))
+    assert pr.verify(net, typed(tmp_path, kind), real=True).holds
+
+
+def test_an_assignment_that_would_lack_a_hidden_layer_is_refused(tmp_path, capsys):
+    pr.Network([pr.ReLU([[1]])]).save(tmp_path / "net.json")
+    path = typed(tmp_path, "real", '(declare-hidden H real [1] "hidden")')
+    assert main(["verify", str(tmp_path / "net.json"), str(path)]) == 2
+    assert "hidden layer H" in capsys.readouterr().err
+
+
+def test_a_count_that_was_begun_on_doubles_is_finished_on_them(write, tmp_path):
+    net, checkpoint = pr.init.he(2, [20, 20], outputs=2, rng=0), tmp_path / "count"
+    with pytest.raises(pr.RegionLimitError) as begun:
+        pr.count_regions(net, pr.Box([-1.1] * 2, [1.1] * 2), limit=50, threads=1, checkpoint=checkpoint)
+    domain = pr.load_domain(write("(assert (and (<= -1.1 X_0 1.1) (<= -1.1 X_1 1.1)))"))
+    with pytest.warns(UserWarning, match="rounded to doubles"):
+        with pytest.raises(pr.RegionLimitError) as resumed:
+            pr.count_regions(net, domain, limit=0, checkpoint=checkpoint)
+        assert resumed.value.regions == begun.value.regions
+        assert pr.count_regions(net, domain, checkpoint=checkpoint) == pr.count_regions(net, domain)
+    with pytest.raises(pr.FormatError, match="another domain"):
+        pr.count_regions(net, pr.Box(["-1.1"] * 2, ["1.1"] * 2), checkpoint=checkpoint)
+
+
+def test_a_proof_that_was_begun_on_doubles_is_no_proof_for_the_decimals(write, tmp_path):
+    """The double nearest to 0.3 is below it."""
+    net, names, checkpoint = pr.Network([pr.ReLU([[1]])]), "X_0 Y_0", tmp_path / "proof"
+    text = "(assert (<= 0 X_0 {})) (assert (>= (* 10 Y_0) 3))"
+    assert pr.verify(net, write(text.format(Decimal.from_float(0.3)), names), checkpoint=checkpoint).holds
+    verdict = pr.verify(net, write(text.format("0.3"), names), checkpoint=checkpoint)
+    assert verdict.counterexample.tolist() == [Fraction(3, 10)]

@@ -196,11 +196,11 @@ def test_an_average_is_exact():
         Function(lambda x: x.softmax(-1).log().double()),
     ],
 )
-def test_a_final_softmax_is_dropped_with_a_notice(ending):
-    model = mlp(ending)
-    with pytest.warns(pr.ImportNotice, match="module '3'.* was dropped") as notices:
-        assert pr.from_torch(model) == network_of_mlp(model)
-    assert notices[0].filename == __file__
+def test_a_final_softmax_is_the_ending(ending):
+    network = pr.from_torch(model := mlp(ending))
+    assert network.scores == network_of_mlp(model)
+    x = torch.ones(1, network.inputs)
+    np.testing.assert_allclose(network(x[0]), model(x).detach().ravel(), rtol=1e-5)
 
 
 REFUSED = {

@@ -16,7 +16,7 @@ PYTORCH, ONNX = -3, -2  # the columns
 def listed(heading, column):
     page = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
     section = page.partition(f"## {heading}\n")[2].partition("\n## ")[0]
-    cells = [line.split("|")[column] for line in section.splitlines() if line.startswith("| ")]
+    cells = [line.split("|")[column] for line in section.splitlines() if line.count("|") == 4]
     return set(re.findall(r"`(\w+)`", " ".join(cells)))
 
 

@@ -138,3 +138,19 @@ def test_an_operation_on_a_batch(name, tmp_path):
     source.CopyFrom(CASES[name])
     source.graph.input[0].type.tensor_type.shape.dim[0].dim_value = 2
     assert load(source, tmp_path) == load(CASES[name], tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "shape"),
+    [
+        ([node("Softmax", "h", axis=1)], (2,)),
+        ([node("Softmax", "h", "p", axis=1), node("Gather", "p,i", axis=1)], (2,)),
+        ([node("Sigmoid", "h")], (2,)),
+        ([node("Softmax", "h", axis=0)], (3, 2)),
+    ],
+)
+def test_an_ending_that_joins_the_rows_makes_them_one_input(nodes, shape, tmp_path):
+    source = model([*LAYER, *nodes], (3, 2), **LINES, i=[2, 0])
+    network = load(source, tmp_path)
+    assert network.input_shape == shape and network.ending
+    assert_rows_agree(network, source)

@@ -1,7 +1,6 @@
 """ONNX models as wholes: their layers, their inputs and outputs, their files, and what is refused."""
 
 import sys
-import warnings
 
 import numpy as np
 import onnx
@@ -99,11 +98,9 @@ def test_local_functions_are_expanded(tmp_path):
         [node("Softmax", "z", "s"), node("Log", "s")],
     ],
 )
-def test_a_final_softmax_is_dropped_with_a_notice(ending, tmp_path):
-    with pytest.warns(pr.ImportNotice, match="was dropped") as notices:
-        assert load(mlp(*ending), tmp_path) == MLP
-    assert f"{ending[0].op_type} (node 4" in str(notices[0].message)
-    assert notices[0].filename.endswith("onnx_models.py")
+def test_a_final_softmax_is_the_ending(ending, tmp_path):
+    network = load(mlp(*ending), tmp_path)
+    assert network.scores == MLP and network.ending.endswith(ending[0].op_type.lower()[-7:])
 
 
 def test_an_empty_position_in_a_sequence_is_refused(tmp_path):
@@ -290,11 +287,7 @@ def test_published_networks(shared):
     real = shared / "real"
     for path in sorted(real.glob("*.onnx")):
         source = onnx.load(path)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "the final Softmax")
-            network = pr.load(path)
-        if source.graph.node[-1].op_type == "Softmax":
-            source.graph.node[-1].CopyFrom(node("Identity", *source.graph.node[-1].input, "softmax"))
+        network = pr.load(path)
         x = random(1, *network.input_shape)
         np.testing.assert_allclose(
             network(x.ravel()), run(source, x), rtol=1e-3, atol=1e-5, err_msg=path.name

@@ -8,6 +8,8 @@ from fractions import Fraction
 
 import polyregions as pr
 import pytest
+from polyregions._questions.translation import is_met
+from polyregions._questions.verify import _union
 from polyregions._readers.vnnlib.property import Case, Row
 from polyregions._readers.vnnlib.read import read_property
 
@@ -95,6 +97,10 @@ def value(term, point):
     return MEANINGS[term[0]](*(value(operand, point) for operand in term[1:]))
 
 
+def is_violated(stated, x, y):
+    return any(case.domain.contains(x) and is_met(_union(case), x, y) for case in stated.cases)
+
+
 @pytest.mark.filterwarnings("ignore::polyregions.ImportNotice")
 def test_a_property_means_what_its_formulas_say(read, tmp_path):
     rng, violations = random.Random(0), 0
@@ -105,7 +111,7 @@ def test_a_property_means_what_its_formulas_say(read, tmp_path):
         for _ in range(12):
             point = [Fraction(rng.randint(-2, 2), 2) for _ in VARIABLES]
             violated = all(value(formula, point) for formula in formulas)
-            assert result.is_violated_by(point[:2], point[2:]) == violated, (formulas, point)
+            assert is_violated(result, point[:2], point[2:]) == violated, (formulas, point)
             assert not violated or any(domain.contains(point[:2]) for domain in domains)
             violations += violated
     assert 300 < violations < 1500

@@ -93,14 +93,14 @@ TORCH = {
 def test_from_onnx(name, tmp_path):
     source, outputs = ONNX[name]
     network = load(source, tmp_path)
-    assert (pr.count_regions(network), network.exact([2, 3])) == (7, outputs)
+    assert (pr.count_regions(network), network.scores.exact([2, 3])) == (7, outputs)
 
 
 @pytest.mark.parametrize("name", TORCH)
 def test_from_torch(name):
     rest, regions, outputs = TORCH[name]
     network = pr.from_torch(Function(lambda x: rest(x @ torch.tensor(W) + torch.tensor(B))), (2,))
-    assert network.exact([2, 3]) == outputs
+    assert network.scores.exact([2, 3]) == outputs
     assert pr.count_regions(network) == regions
 
 

@@ -21,7 +21,7 @@ def read(tmp_path):
 
 BOXES = {
     "": pr.Box([-inf, -inf], [inf, inf]),
-    "(assert (<= X_0 0.1)) (assert (>= X_0 -1e-1)) (assert (= X_1 2))": pr.Box([-0.1, 2], [0.1, 2]),
+    "(assert (<= X_0 0.1)) (assert (>= X_0 -1e-1)) (assert (= X_1 2))": pr.Box(["-0.1", 2], ["0.1", 2]),
     "(assert (< (- 1) X_1 +.5 2.)) (assert (> 3 X_1))": pr.Box([-inf, -1], [inf, 0.5]),
     "(assert (>= (* -3 X_0) (/ 1 2)))": pr.Box([-inf, -inf], [Fraction(-1, 6), inf]),
     "(assert (<= (- (+ X_0 X_1) X_0 1) 9007199254740992))": pr.Box([-inf, -inf], [inf, 2**53 + 1]),
@@ -77,7 +77,9 @@ def test_version_2(read):
         ("float16", "-0.1", float(np.float16(-0.1))),
         ("bfloat16", "0.7", 179 / 256),
         ("float64", "0.7", 0.7),
-        ("Real", "0.7", 0.7),
+        ("Real", "0.7", Fraction(7, 10)),
+        ("REAL", "7e-400", Fraction(7, 10**400)),
+        ("Float64", "0.7", 0.7),
     ],
 )
 def test_a_constant_has_the_type_of_its_variable(element_type, word, value, read):
@@ -108,6 +110,7 @@ def test_byte_order_marks_and_line_ends(encoding, newline, read):
         ("(assert (<= X_2 0))", pr.FormatError, "'X_2' is neither"),
         ("(assert (<= X_0 0,5))", pr.FormatError, "'0,5' is neither"),
         ("(assert (<= X_0 1e999999999))", pr.FormatError, "not a finite number"),
+        ("(assert (<= X_0 1e-999999999))", pr.FormatError, "exponent beyond the limit"),
         (f"(assert (<= X_0 (* {'1e300 ' * 99})))", pr.FormatError, "digits"),
         ("(assert (<= X_0 (/ 1 0)))", pr.FormatError, "division by zero"),
         ("(assert (<= X_0))", pr.FormatError, "two sides"),
@@ -133,4 +136,4 @@ def test_missing_inputs(text, message, read):
 def test_published_properties(shared):
     boxes = [pr.load_domain(shared / "real" / f"prop_{k}.vnnlib") for k in (1, 3, 4)]
     assert [box.dimension for box in boxes] == [5, 5, 4]
-    assert (boxes[2].lower[0], boxes[2].upper[4]) == (-0.303531156, 0.166666667)
+    assert (boxes[2].lower[0], boxes[2].upper[4]) == (Fraction("-0.303531156"), Fraction("0.166666667"))

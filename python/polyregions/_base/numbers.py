@@ -22,6 +22,7 @@ from .repeats import distinct, map_distinct
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
+Extended: TypeAlias = Fraction | float  # a float only if it is infinite
 
 MAX_DIGITS = 10_000  # of a number written as text; also the largest decimal exponent
 

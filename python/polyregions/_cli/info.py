@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> None:
         "inputs": network.inputs,
         "input_shape": network.input_shape,
         "outputs": network.outputs,
+        "ending": network.ending,
         "nonlinear_units": network._pattern_length,
         "parameters": sum(layer._parameters for layer in network),
         "layers": list(map(_layer_record, network.layers, network._sources)),
@@ -47,6 +48,8 @@ def run(args: argparse.Namespace) -> None:
     shape = f" ({' x '.join(map(str, network.input_shape))})" if len(network.input_shape) > 1 else ""
     print(f"inputs            {network.inputs:,}{shape}")
     print(f"outputs           {network.outputs:,}")
+    if network.ending:
+        print(f"ending            {network.ending}")
     print(f"non-linear units  {record['nonlinear_units']:,}")
     print(f"parameters        {record['parameters']:,}")
     print(f"domain            {_domain_text(domain, dimension)}\n")

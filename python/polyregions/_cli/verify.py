@@ -1,20 +1,21 @@
 """``polyregions verify``."""
 
 import argparse
-import warnings
+import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
 from math import prod
 
-from .._base.errors import RegionLimitError, TimeLimitError
+import numpy as np
+
+from .._base.errors import RegionLimitError, TimeLimitError, UnsupportedError
+from .._base.numbers import Array, fraction_text
 from .._network.network import Network
 from .._questions.verify import verify_property
 from .._readers.load import load
 from .._readers.vnnlib.property import Property, Tensor
 from .._readers.vnnlib.read import read_property
-from .._search.clock import Clock
 from .._search.options import Options
 from .._storage.atomic import atomic_write
 from . import arguments
@@ -34,43 +35,43 @@ def add_parser(subparsers: arguments.Subparsers) -> argparse.ArgumentParser:
     parser.add_argument("file", metavar="MODEL", help="the network: a .npz, .json, .onnx or .nnet file")
     parser.add_argument("property", metavar="PROPERTY", help="a .vnnlib file")
     arguments.add_reading_arguments(parser)
+    parser.add_argument(
+        "--real", action="store_true", help="decide a property with float types over the real numbers"
+    )
     arguments.add_checkpoint_argument(arguments.add_search_arguments(parser))
     parser.add_argument("-o", "--out", metavar="FILE", help="write the result to this file too")
     return parser
 
 
 def run(args: argparse.Namespace) -> None:
-    clock, options = Clock(), Options(**arguments.search_options(args), checkpoint=args.checkpoint)
+    options = Options(**arguments.search_options(args), checkpoint=args.checkpoint)
     if args.out is not None:
         arguments.check_folder_of(args.out)
     network = load(args.file, normalize=args.normalize, check=args.check)
     stated = read_property(args.property)
-    if options.timeout is not None:
-        options = replace(options, timeout=max(options.timeout - clock.seconds, 0))
-    result = _result(network, stated, options)
+    result = _result(network, stated, options, args.real)
     print(result, flush=True)
     if args.out is not None and (stream := standard_stream(args.out)) != "/dev/stdout":
         with atomic_write(stream or args.out) as file:
             file.write(f"{result}\n".encode())
 
 
-def _result(network: Network, stated: Property, options: Options) -> str:
+def _result(network: Network, stated: Property, options: Options, real: bool) -> str:
     try:
-        x = verify_property(network, stated, options).counterexample
+        x = verify_property(network, stated, options, real=real).counterexample
     except TimeLimitError:
         return "timeout"
     except RegionLimitError:
         return "unknown"
     if x is None:
         return "unsat"
-    inputs = [_decimal(value, _digits_if_finite(value)) for value in x]
-    if any(Fraction(Decimal(text)) != value for text, value in zip(inputs, x, strict=True)):
-        warnings.warn(
-            "the counterexample has no finite decimals, and is printed rounded; "
-            "polyregions.verify gives it exactly",
-            stacklevel=1,
+    for hidden in stated.hidden_tensors:
+        raise UnsupportedError(
+            f"the property is violated (sat), but an assignment must hold the hidden layer {hidden.name}, "
+            "which an imported network no longer knows by name; remove its declaration"
         )
-    outputs = [_decimal(value, _OUTPUT_DIGITS) for value in network.exact(x)]
+    inputs = list(map(_exactly, x))
+    outputs = [_decimal(value, _OUTPUT_DIGITS) for value in _outputs(network, x)]
     if stated.input_tensors:
         return "\n".join(
             ["sat", *_tensors(stated.input_tensors, inputs), *_tensors(stated.output_tensors, outputs)]
@@ -90,9 +91,18 @@ def _tensors(tensors: Sequence[Tensor], values: list[str]) -> Iterator[str]:
         yield from values[first : first + prod(shape)]
 
 
-def _digits_if_finite(value: Fraction) -> int:
-    """Enough significant digits to write the value exactly, if any number is."""
-    return _OUTPUT_DIGITS + value.numerator.bit_length() + value.denominator.bit_length()
+def _outputs(network: Network, x: Array) -> list[Fraction]:
+    values = network._values.exact(x)
+    if network._ending is None:
+        return values
+    outputs = network._ending(np.array([values], dtype=object))[0]  # whose labels are exact
+    return list(map(Fraction, outputs.clip(-sys.float_info.max, sys.float_info.max)))
+
+
+def _exactly(value: Fraction) -> str:
+    """A rounded counterexample may be none. So a number with no finite decimal is a quotient."""
+    text = _decimal(value, _OUTPUT_DIGITS + value.numerator.bit_length() + value.denominator.bit_length())
+    return text if Decimal(text) == value else f"(/ {' '.join(fraction_text(value).split('/'))})"
 
 
 def _decimal(value: Fraction, digits: int) -> str:

@@ -1,7 +1,7 @@
 """Charts: the one form in which every kind of domain reaches the core."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, Protocol, TypeAlias
@@ -31,6 +31,8 @@ class Chart:
     rows: tuple[Vector, ...]  # further constraints, row . (y, 1) >= 0
     known_interior: Vector | None = None  # needed if there are rows
     cells: _core.CellKind = _core.CellKind.automatic  # what it is cut as; no answer depends on that
+    # Of a VNN-LIB file: its chart with the decimals rounded to doubles, which old checkpoints are about.
+    rounded: "Callable[[], Chart | None] | None" = None
 
     @property
     def dimension(self) -> int:
@@ -92,7 +94,7 @@ class Chart:
         return projection(columns[:-1], columns[-1])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Chart, tuple(getattr(self, field.name) for field in fields(self))
+        return Chart, tuple(getattr(self, field.name) for field in fields(self) if field.name != "rounded")
 
 
 def _between(lower: Fraction | None, upper: Fraction | None) -> Fraction:
@@ -144,4 +146,5 @@ def chart_of(domain: Domain | None, inputs: int) -> Chart | None:
             f"the network has {inputs} inputs, but the {kind} "
             f"lies in a space of dimension {domain.ambient_dimension}{hint}"
         )
-    return domain._chart()
+    chart, rounded = domain._chart(), getattr(domain, "_rounded", None)
+    return replace(chart, rounded=rounded) if chart and rounded else chart

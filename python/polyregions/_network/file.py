@@ -1,7 +1,7 @@
 """The keys that .npz and .json files share, and the layers and box that they describe.
 
 Version 1 has only W0, b0, W1, b1, ... and perhaps lower and upper. Version 2 adds every kind of layer,
-version 3 convolutions, and version 4 the range and the names of the inputs.
+version 3 convolutions, and version 4 endings, and the range and the names of the inputs.
 """
 
 import math
@@ -37,6 +37,7 @@ from .._storage.reading import (
     read_bytes,
     read_text,
 )
+from .ending import Ending
 from .layers import Abs, Layer, LeakyReLU, Linear, Maxout, PiecewiseLinear, ReLU
 
 InputNames: TypeAlias = tuple[tuple[str, int], ...]  # the name and size of each of several inputs
@@ -59,6 +60,7 @@ _BOX_KEYS = ("lower", "upper", "lower_repeats", "upper_repeats")
 _PLAIN_KEY = re.compile(r"[Wb][0-9]+|lower|upper|version")
 _VERSION_3_KEY = re.compile(r"W[0-9]+_(conv[0-9]+|mix)_\w+|\w+_repeats")
 _VERSION_4_KEY = re.compile(r"input_(lower|upper|names|sizes)")
+_ENDING_KEY = re.compile(r"ending(_hidden|[0-9]+_rows|[0-9]+_picks)?")
 _WEIGHT_KEY = re.compile(r"W(0|[1-9][0-9]{0,8})(?:_shape)?")
 _EXPANDED = "the number of entries of all runs and convolutions"
 _EXPONENT = re.compile(r"[eE][+-]?0*([0-9]{1,5})\s*$")
@@ -71,6 +73,7 @@ def save(
     domain: Box | None,
     input_range: Box | None,
     input_names: InputNames,
+    ending: Ending | None,
 ) -> None:
     suffix = checked_suffix(path, NATIVE_SUFFIXES, "save a network as")
     if domain is not None:
@@ -78,7 +81,8 @@ def save(
             raise InvalidInputError(f"only a Box can be saved with a network, not a {type(domain).__name__}")
         chart_of(domain, math.prod(input_shape))
     with naming(path):
-        entries = _to_entries(layers, _input_entries(input_shape, input_range, input_names), domain)
+        ends = _input_entries(input_shape, input_range, input_names) | (ending.to_entries() if ending else {})
+        entries = _to_entries(layers, ends, domain)
         data = (npz_file if suffix == ".npz" else json_file).encode(entries)
     with atomic_write(path) as file:
         file.write(data)
@@ -103,9 +107,9 @@ def _input_entries(shape: tuple[int, ...], box: Box | None, names: InputNames) -
     return entries
 
 
-def _to_entries(layers: Sequence[Layer], inputs: dict[str, Any], box: Box | None) -> dict[str, Array]:
+def _to_entries(layers: Sequence[Layer], ends: dict[str, Any], box: Box | None) -> dict[str, Array]:
     """The arrays of a file, in the lowest version that can hold the network."""
-    entries = dict(inputs)
+    entries = dict(ends)
     for index, layer in enumerate(layers):
         weights, sparse = layer._portable_matrix, layer._is_sparse
         if sparse or not isinstance(layer, _plain_kind(len(weights.shape), index == len(layers) - 1)):
@@ -130,7 +134,7 @@ def _to_entries(layers: Sequence[Layer], inputs: dict[str, Any], box: Box | None
 
 
 def _version_of(key: str) -> int:
-    if _VERSION_4_KEY.fullmatch(key):
+    if _VERSION_4_KEY.fullmatch(key) or _ENDING_KEY.fullmatch(key):
         return 4
     return 1 if _PLAIN_KEY.fullmatch(key) else 3 if _VERSION_3_KEY.fullmatch(key) else 2
 
@@ -193,10 +197,16 @@ class Reader:
             "layers": layers,
             "input_shape": self._integers("input_shape") if "input_shape" in self._entries else None,
             "input_range": self._box("input_"),
+            "ending": self._ending(),
         }
         names = self._input_names()
         self._refuse_unread()
         return arguments, names
+
+    def _ending(self) -> dict[str, Any] | None:
+        keys = {key.removesuffix("_repeats") for key in self._entries}
+        numbers = {key: self._whole(key) for key in keys - {"ending"} if _ENDING_KEY.fullmatch(key)}
+        return {"ending": self._array("ending").tolist(), **numbers} if numbers or "ending" in keys else None
 
     def box(self) -> Box | None:
         """The file's box, or else the range of its network."""

@@ -11,7 +11,7 @@ from typing import Any, overload
 import numpy as np
 
 from .. import _core
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, UnsupportedError
 from .._base.immutable import Immutable
 from .._base.notices import check_shape, shapes_disagree
 from .._base.numbers import Array, Floats, exact_array, ieee, to_floats, to_integer
@@ -21,6 +21,7 @@ from .._geometry.chart import Chart, Domain, chart_of
 from .._storage.atomic import PathLike
 from . import input_range as ranges
 from .enclosures import Filtered, LayerFilter, filter_points
+from .ending import Ending, ending_from, picking_layer
 from .file import InputNames, save
 from .joining import in_series, side_by_side
 from .layers import LONGEST_REPR, Layer, Linear
@@ -34,7 +35,7 @@ class Network(Immutable):
     """A continuous piecewise-affine function, given by layers with exact weights.
 
     Any layer may come first or last, and the outputs are those of the last. A network never changes.
-    Two are equal if they have the same input shape and range, and the same layers, connected alike.
+    Two are equal if they have the same input shape, range and ending, and the same layers, connected alike.
 
     Parameters
     ----------
@@ -44,6 +45,8 @@ class Network(Immutable):
     input_range : Box, optional
         The range to which inputs are clipped before the first layer, as in a ``.nnet`` file. Evaluation
         clips, and a question whose domain leaves the range is refused.
+    ending : str, optional
+        A last step that is not piecewise linear, such as ``"sigmoid"`` or ``"softmax"``. See `ending`.
 
     Attributes
     ----------
@@ -84,6 +87,7 @@ class Network(Immutable):
     input_shape: tuple[int, ...]
     input_range: Box | None
     _sources: tuple[tuple[int, ...], ...]  # what each layer reads, with the defaults filled in
+    _ending: Ending | None = None
     _input_names: InputNames = ()  # to which the columns of a table are matched; they are not compared
 
     def __init__(
@@ -92,6 +96,7 @@ class Network(Immutable):
         *,
         input_shape: Iterable[int] | None = None,
         input_range: Box | None = None,
+        ending: str | None = None,
     ) -> None:
         layers = _checked_layers(layers)
         sources = tuple(layer.sources or (index,) for index, layer in enumerate(layers))
@@ -100,6 +105,81 @@ class Network(Immutable):
         self._set(layers=layers, _sources=sources, inputs=inputs, outputs=layers[-1].units)
         self._set(input_shape=_checked_input_shape(input_shape, inputs))
         self._set(input_range=ranges.checked_range(input_range, inputs))
+        if ending is not None:  # files and pickles pass all its entries
+            self._end_in(
+                ending_from(ending if isinstance(ending, dict) else {"ending": ending}, self.outputs)
+            )
+
+    def _end_in(self, ending: Ending) -> None:
+        values = self.layers[-2].units if ending.hidden and len(self) > 1 else self.outputs
+        if ending.hidden and (
+            values <= self.outputs or self.layers[-1] != picking_layer(self.outputs, values)
+        ):
+            raise InvalidInputError(f"the ending {ending} needs all its scores, from the last layer but one")
+        ending.check_fits(values, self.outputs)
+        if any(head.chain for head in ending.heads):
+            self._set(_ending=ending, outputs=ending.outputs)
+
+    def _with_ending(self, ending: Ending | None) -> "Network":
+        """Of a network that has none."""
+        if ending is None:
+            return self
+        result = self._with_layers(self.layers)
+        result._end_in(ending)
+        return result
+
+    def _followed_by(self, ending: Ending) -> "Network":
+        """The network whose `_values` this is."""
+        picking = [picking_layer(ending.scores, self.outputs)] if ending.hidden else []
+        return self._with_layers([*self.layers, *picking])._with_ending(ending)
+
+    @property
+    def ending(self) -> str | None:
+        """The name of the model's last step if that is not piecewise linear, or else None.
+
+        An ending changes no region and no class. Calling the network, `verify`, `preimage` and `level_set`
+        are about the outputs after it. Any other question about values is refused: ask it of `scores`.
+        Steps in a row are named with commas, and the endings of different outputs with semicolons.
+
+        Examples
+        --------
+        >>> import polyregions as pr
+        >>> net = pr.Network([pr.ReLU([[1]]), pr.Linear([[1]], [-2])], ending="sigmoid")
+        >>> net.ending, net([2]), net.scores([2]), net.scores.ending
+        ('sigmoid', array([0.5]), array([0.]), None)
+        """
+        return None if self._ending is None else str(self._ending)
+
+    @property
+    def scores(self) -> "Network":
+        """The network without its `ending`. One that has none is its own scores.
+
+        Scores are in the same order as the outputs. A label has all the scores that decide it.
+
+        Examples
+        --------
+        >>> import polyregions as pr
+        >>> net = pr.Network([pr.Linear([[1], [-1], [0]], [0, 0, 1])], ending="argmax")
+        >>> net([-3]), net.scores([-3])
+        (array([1.]), array([-3.,  3.,  1.]))
+        """
+        return self if self._ending is None else self._scores
+
+    @cached_property
+    def _scores(self) -> "Network":
+        return self._with_layers(self.layers)
+
+    @property
+    def _values(self) -> "Network":
+        """What the ending reads."""
+        return self.scores[:-1] if self._ending is not None and self._ending.hidden else self.scores
+
+    def _refuse_ending(self, what: str) -> None:
+        if self._ending is not None:
+            raise UnsupportedError(
+                f"{what} needs piecewise-linear outputs, but this network ends in {self._ending}; "
+                "for the values before that, use net.scores"
+            )
 
     @ieee
     def __call__(self, X: Any) -> Floats:
@@ -113,7 +193,13 @@ class Network(Immutable):
         Returns
         -------
         ndarray of shape ``(..., outputs)``
+            The model's outputs, after any `ending`.
         """
+        if self._ending is not None:
+            values = self._values(X)
+            return self._ending(values.reshape(-1, values.shape[-1])).reshape(
+                *values.shape[:-1], self.outputs
+            )
 
         def step(layer: Layer, values: Floats) -> Floats:
             return layer._activate_floats(layer._features.floats(values))
@@ -139,6 +225,7 @@ class Network(Immutable):
         >>> pr.Network([pr.ReLU([[3]], [-1])]).exact(["1/2"])
         [Fraction(1, 2)]
         """
+        self._refuse_ending("exact")
         points, batch = self._points(x)
         points = ranges.clipped(self.input_range, points)
         outputs = self._forward(points, lambda layer, y: layer._activate_exact(layer._features.exact(y)))
@@ -190,12 +277,13 @@ class Network(Immutable):
         >>> pr.Network([pr.Abs([[1]])]).then(pr.Network([pr.ReLU([[2]], [-1])]))([-3])
         array([5.])
         """
+        self._refuse_ending("then")
         if check_network(other).inputs != self.outputs:
             raise InvalidInputError(
                 f"the outputs of the first network, {self._shapes()}, "
                 f"are not the inputs of the second, {other._shapes()}"
             )
-        return self._with_layers(in_series(self.layers, other.layers))
+        return self._with_layers(in_series(self.layers, other.layers))._with_ending(other._ending)
 
     def __add__(self, other: "Network") -> "Network":
         return self._plus(other, 1) if isinstance(other, Network) else NotImplemented
@@ -204,6 +292,8 @@ class Network(Immutable):
         return self._plus(other, -1) if isinstance(other, Network) else NotImplemented
 
     def _plus(self, other: "Network", sign: int) -> "Network":
+        for network in (self, other):
+            network._refuse_ending(f"a {'sum' if sign > 0 else 'difference'}")
         same_sizes = (self.inputs, self.outputs) == (other.inputs, other.outputs)
         if not same_sizes or shapes_disagree(self.input_shape, other.input_shape):
             raise InvalidInputError(
@@ -217,18 +307,17 @@ class Network(Immutable):
         return result
 
     def _with_layers(self, layers: Iterable[Layer]) -> "Network":
-        """Another network on the same inputs."""
+        """Another network on the same inputs, with no ending."""
         result = Network(layers, input_shape=self.input_shape, input_range=self.input_range)
         result._set(_input_names=self._input_names)
         return result
 
     def _without_range(self, before: Iterable[Layer] = ()) -> "Network":
         """The layers alone, after some that keep the number of inputs."""
-        arguments = self._arguments()
-        arguments.update(layers=in_series(list(before), self.layers), input_range=None)
-        result = Network(**arguments)
+        layers = in_series(list(before), self.layers)
+        result = Network(layers, input_shape=self.input_shape)
         result._set(_input_names=self._input_names)
-        return result
+        return result._with_ending(self._ending)
 
     def _clipping(self) -> "Network":
         """The same function with no range: its first layers clip, so it can be asked about any domain."""
@@ -273,7 +362,7 @@ class Network(Immutable):
         (True, Box([-50, -50], [50, 50]))
         """
         check_shape("the box", getattr(domain, "_shape", ()), self.input_shape)  # the file keeps it flat
-        save(path, self.layers, self.input_shape, domain, self.input_range, self._input_names)
+        save(path, self.layers, self.input_shape, domain, self.input_range, self._input_names, self._ending)
 
     def _filter(self, points: Array) -> Filtered:
         return filter_points(self._filters, [step.sources for step in self._steps], points)
@@ -347,7 +436,10 @@ class Network(Immutable):
     @overload
     def __getitem__(self, index: slice) -> "Network": ...
     def __getitem__(self, index: int | slice) -> "Layer | Network":
-        """One layer, or the network of a run of layers, whose input is the value just before the run."""
+        """One layer, or the network of a run of layers, whose input is the value just before the run.
+
+        A run that takes in the last layer keeps the `ending`.
+        """
         ends = (index.start, index.stop, index.step) if isinstance(index, slice) else (index,)
         if index is None or not all(isinstance(end, Integral | None) for end in ends):
             raise InvalidInputError(f"layers are chosen by an integer or a slice, not {reprlib.repr(index)}")
@@ -356,8 +448,9 @@ class Network(Immutable):
         start, stop, step = index.indices(len(self))
         if step != 1 or start >= stop:
             raise InvalidInputError(f"a slice must keep one or more consecutive layers of the {len(self)}")
+        ending = self._ending if stop == len(self) else None
         if start == 0:
-            return self._with_layers(self.layers[:stop])
+            return self._with_layers(self.layers[:stop])._with_ending(ending)
         layers = []
         for position, layer in enumerate(self.layers[start:stop], start):
             if layer.sources is not None:
@@ -368,10 +461,15 @@ class Network(Immutable):
                     )
                 layer = layer._with_sources(tuple(source - start for source in layer.sources))
             layers.append(layer)
-        return Network(layers)
+        return Network(layers)._with_ending(ending)
 
     def _arguments(self) -> dict[str, Any]:
-        return {"layers": self.layers, "input_shape": self.input_shape, "input_range": self.input_range}
+        return {
+            "layers": self.layers,
+            "input_shape": self.input_shape,
+            "input_range": self.input_range,
+            "ending": self._ending and self._ending.to_entries(),
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         return *super().__reduce__(), {"_input_names": self._input_names}
@@ -382,7 +480,8 @@ class Network(Immutable):
         if self.input_range != other.input_range:
             return False
         connected_alike = (self.input_shape, self._sources) == (other.input_shape, other._sources)
-        return connected_alike and all(map(Layer._same_function, self.layers, other.layers))
+        same_ending = self._ending == other._ending
+        return connected_alike and same_ending and all(map(Layer._same_function, self.layers, other.layers))
 
     def __hash__(self) -> int:
         return hash((self.input_shape, self.layers))
@@ -390,6 +489,7 @@ class Network(Immutable):
     def _text(self, lines: Iterable[str]) -> str:
         shape = "" if self.input_shape == (self.inputs,) else f", input_shape={self.input_shape}"
         shape += "" if self.input_range is None else f", input_range={self.input_range}"
+        shape += "" if self._ending is None else f", ending={self._ending.literal()}"
         return "Network([\n" + "".join(f"    {line}\n" for line in lines) + f"]{shape})"
 
     def _source(self) -> str:
@@ -410,6 +510,12 @@ def check_network(network: object) -> Network:
             "read one with load(path), or convert one with from_torch(model)"
         )
     return network
+
+
+def check_values(network: object, what: str) -> Network:
+    """The same for a question about exact values, which no ending may follow."""
+    (checked := check_network(network))._refuse_ending(what)
+    return checked
 
 
 def checked_chart(network: Network, domain: Domain | None) -> Chart | None:

@@ -16,6 +16,7 @@ from .._geometry.chart import Chart, Domain, Vector
 from .._network.network import Network
 from .._search.checkpoints import Checkpoint
 from .._search.fingerprint import fingerprint_of
+from .._search.fold import chart_as_begun
 from .._search.job import Job
 from .._search.monitor import Monitor
 from .._search.options import Options
@@ -170,7 +171,8 @@ class Distance(Question[_Standing]):
 
 
 def _search_balls(question: Distance, setting: Setting, monitor: Monitor) -> _Standing:
-    network, whole = setting.network, setting.chart
+    network = setting.network
+    whole = chart_as_begun(question, network, setting.chart, monitor.options)
     checkpoint: Checkpoint | None = None
     state: Partial[_Standing] | None = None
     try:

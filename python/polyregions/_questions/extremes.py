@@ -14,19 +14,17 @@ from .. import _core
 from .._algebra.elimination import left_inverse
 from .._base.arguments import checked_norm
 from .._base.errors import InvalidInputError, StoppedError, UnsupportedError
-from .._base.numbers import Array, ieee, to_fractions, to_integer
+from .._base.numbers import Array, Extended, ieee, to_fractions, to_integer
 from .._geometry.chart import Chart, Domain, Vector
 from .._geometry.frame import Frame
 from .._geometry.polyhedron import Optimum
-from .._network.network import Network, checked_chart
+from .._network.network import Network, check_values, checked_chart
 from .._search.clock import Clock
 from .._search.fold import run
 from .._search.options import Options
 from .._search.partial import ROOT, Partial
 from .._search.question import Question
 from .._search.tree import Tree
-
-Extended: TypeAlias = Fraction | float  # a float only if it is infinite
 
 _MOST_SIGNED_OUTPUTS = 16
 _SECONDS_FOR_A_BOUND = 0.25
@@ -247,7 +245,7 @@ def output_range(
     ([Fraction(1, 3), -inf], [inf, Fraction(0, 1)])
     """
     options = Options(threads, progress, timeout, limit, executor, checkpoint)
-    chart = checked_chart(network, domain)
+    chart = checked_chart(check_values(network, "output_range"), domain)
     outputs = _chosen_outputs(network, output)
 
     def as_range(suprema: tuple[Extended, ...]) -> tuple[Array, Array] | tuple[Extended, Extended]:
@@ -265,7 +263,7 @@ def output_range(
 
 
 def _extreme(network: Network, domain: Domain | None, output: int, sign: int, options: Options) -> Optimum:
-    chart = checked_chart(network, domain)
+    chart = checked_chart(check_values(network, "an extreme"), domain)
     question = Maximum(checked_output(network, output), sign)
     value, y = (-math.inf, None) if chart is None else run(question, network, chart, options)
     point = None if chart is None or y is None else Frame(domain, chart).point(y)
@@ -390,7 +388,7 @@ def lipschitz_constant(
     3.0
     """
     options = Options(threads, progress, timeout, limit, executor, checkpoint)
-    chart = checked_chart(network, domain)
+    chart = checked_chart(check_values(network, "lipschitz_constant"), domain)
     outputs = _chosen_outputs(network, output)
     norm = checked_norm(norm)
     constant: Extended = Fraction(0)

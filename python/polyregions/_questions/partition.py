@@ -63,7 +63,7 @@ class Partition(Immutable):
         return result
 
     def __len__(self) -> int:
-        return len(self.offsets)
+        return len(self._arrays["offsets"])
 
     @property
     def dimension(self) -> int:
@@ -137,7 +137,7 @@ class Partition(Immutable):
         if network is not None and (checked_chart(network, domain) is None) != (len(self) == 0):
             raise mismatch("only one of the two domains is empty")
         if len(self) == 0:
-            return nowhere(X, self.jacobians.shape[2])
+            return nowhere(X, self._arrays["jacobians"].shape[2])
         if network is None:
             return self._lookup.locate(X)
         setting = Setting(network, domain)
@@ -149,7 +149,7 @@ class Partition(Immutable):
             return check_origin(self._origin["origin"], origin_of(setting))
         try:
             found = partition(
-                setting.network, setting.domain, rtol=self.rtol, progress=False, limit=len(self)
+                setting.network.scores, setting.domain, rtol=self.rtol, progress=False, limit=len(self)
             )
         except RegionLimitError:
             raise mismatch("they have more regions") from None
@@ -174,12 +174,20 @@ class Partition(Immutable):
     @property
     def jacobians(self) -> Floats:
         """Of shape ``(regions, outputs, coordinates)``. A map is ``jacobians[i] @ x + offsets[i]``."""
-        return self._arrays["jacobians"]
+        return self._maps("jacobians")
 
     @property
     def offsets(self) -> Floats:
         """Of shape ``(regions, outputs)``. See `jacobians`."""
-        return self._arrays["offsets"]
+        return self._maps("offsets")
+
+    def _maps(self, name: str) -> Floats:
+        if self._arrays[name].shape[1] == 0:
+            raise UnsupportedError(
+                f"this partition has no {name}, since its network has an ending; "
+                "for those of the values before it, make the partition of net.scores"
+            )
+        return self._arrays[name]
 
     @property
     def volumes(self) -> Floats:

@@ -47,6 +47,11 @@ def _header(network: Network, dimension: int, rtol: float) -> Arrays:
     }
 
 
+def _affine_outputs(network: Network) -> int:
+    """After an ending there are none. So a saved partition knows of it too."""
+    return 0 if network.ending else network.outputs
+
+
 def _state_type(network: Network) -> np.dtype[np.signedinteger]:
     most = max(
         max([layer.rank, *(len(activation.slopes) for activation in layer._activations)])
@@ -59,12 +64,13 @@ def _state_type(network: Network) -> np.dtype[np.signedinteger]:
 def region_arrays(network: Network, frame: Frame, rtol: float, recorded: Arrays) -> Arrays:
     """All but the facets."""
     regions, dimension = len(recorded["change_starts"]) - 1, len(frame.free)
+    scores, maps = network.scores.outputs, _affine_outputs(network)
     arrays = _header(network, dimension, rtol) | {
         "change_starts": recorded["change_starts"],
         "change_units": recorded["change_units"],
         "change_steps": recorded["change_steps"].astype(_state_type(network)),
-        "jacobians": frame.gradients(recorded["jacobians"].reshape(regions, network.outputs, dimension)),
-        "offsets": recorded["offsets"].reshape(regions, network.outputs),
+        "jacobians": frame.gradients(recorded["jacobians"].reshape(regions, scores, dimension)[:, :maps]),
+        "offsets": recorded["offsets"].reshape(regions, scores)[:, :maps],
     }
     if len(recorded["volumes"]) == 0:
         return arrays
@@ -97,8 +103,8 @@ def empty_arrays(network: Network, domain: Domain | None, rtol: float) -> Arrays
         "change_starts": np.zeros(1, np.int64),
         "change_units": np.zeros(0, np.int32),
         "change_steps": np.zeros(0, _state_type(network)),
-        "jacobians": np.zeros((0, network.outputs, size)),
-        "offsets": np.zeros((0, network.outputs)),
+        "jacobians": np.zeros((0, _affine_outputs(network), size)),
+        "offsets": np.zeros((0, _affine_outputs(network))),
         "volumes": np.zeros(0),
         "vertices": np.zeros((0, size)),
         "vertex_starts": np.zeros(1, np.int64),

@@ -31,29 +31,12 @@ from .extremes import checked_output
 from .mesh import Mesh
 from .regions import Setting
 from .shapes import find_betti_numbers, find_mesh
-from .targets import Alternatives, Condition, Target, conditions_of
+from .targets import Alternatives, Condition, PreimagePoint, Target, conditions_of
 from .ties import adopt_tied_checkpoint, without_hopeless
+from .translation import exactly, of_class
 from .volumes import check_measurable
 
 _LONGEST_TARGET = 60  # characters in a repr
-
-
-@dataclass(frozen=True)
-class PreimagePoint(Question[Vector | None]):
-    name = "PreimagePoint"
-    prunes = True
-
-    alternatives: Alternatives
-
-    def answer(self, walk: _core.Walk) -> Vector | None:
-        point = _core.find_in_preimage(walk, self.alternatives)
-        return None if point is None else tuple(point)
-
-    def combine(self, first: Vector | None, second: Vector | None) -> Vector | None:
-        return second if first is None else first
-
-    def is_final(self, answer: Vector | None) -> bool:
-        return answer is not None
 
 
 @dataclass(frozen=True)
@@ -225,7 +208,7 @@ class Preimage(Immutable):
     ) -> "Preimage":
         result = cls.__new__(cls)
         result._set(network=network, domain=domain, _conditions=conditions, _description=description)
-        result._set(_chart=checked_chart(network, domain), _target=Target.of(network, conditions))
+        result._set(_chart=checked_chart(network, domain), _target=Target.of(network._values, conditions))
         return result
 
     @cached_property
@@ -545,7 +528,7 @@ def preimage(
         description = _briefly(repr(target), f"a {type(target).__name__}")
     else:
         description = f"{len(target)} set{'s' * (len(target) != 1)}"
-    return Preimage._of(network, domain, conditions, description)
+    return Preimage._of(network, domain, exactly(network, conditions), description)
 
 
 def decision_region(network: Network, domain: Domain | None = None, *, label: int) -> Preimage:
@@ -570,12 +553,7 @@ def decision_region(network: Network, domain: Domain | None = None, *, label: in
     labels, label = checked_classes(check_network(network), None).labels, to_integer(label, "label")
     if label not in labels:
         raise InvalidInputError(f"there is no label {label}: the network's classes are 0 to {labels[-1]}")
-    one = Fraction(1)
-    if network.outputs == 1:
-        conditions = [Condition(((0, one if label else -one),), strict=label == 1)]
-    else:
-        conditions = [Condition(((label, one), (k, -one)), strict=k < label) for k in labels if k != label]
-    return Preimage._of(network, domain, [conditions], f"class {label}")
+    return Preimage._of(network, domain, [of_class(network, label)], f"class {label}")
 
 
 def level_set(network: Network, domain: Domain | None = None, *, level: Any = 0, output: int = 0) -> Preimage:
@@ -596,4 +574,4 @@ def level_set(network: Network, domain: Domain | None = None, *, level: Any = 0,
     (value,) = to_fractions(given.ravel())
     conditions = [Condition(((output, Fraction(s)),), -s * value) for s in (1, -1)]
     description = _briefly(f"level {array_repr(given.ravel())[1:-1]}", "a level")
-    return Preimage._of(network, domain, [conditions], f"{description} of output {output}")
+    return Preimage._of(network, domain, exactly(network, [conditions]), f"{description} of output {output}")

@@ -109,6 +109,7 @@ class Region(Immutable):
         >>> A.tolist(), b.tolist()
         ([[Fraction(-1, 1), Fraction(-2, 1)]], [Fraction(-1, 2)])
         """
+        self._setting.network._refuse_ending("an affine map")
         forms = np.array(_core.region_outputs(self._setting.tree.problem, self.pattern), dtype=object)
         return read_only(self._setting.frame.gradients(forms[:, :-1], Fraction(0))), read_only(forms[:, -1])
 

@@ -8,12 +8,15 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
+from .. import _core
 from .._algebra.sparse import SparseMatrix
 from .._base.errors import InvalidInputError
 from .._geometry.box import Box
+from .._geometry.chart import Vector
 from .._geometry.polyhedron import Polyhedron
 from .._network.layers import Linear
 from .._network.network import Network
+from .._search.question import Question
 
 Terms: TypeAlias = tuple[tuple[int, Fraction], ...]  # (index, coefficient)
 Alternatives: TypeAlias = tuple[tuple[tuple[int, bool], ...], ...]  # of (output, whether 0 is too little)
@@ -48,6 +51,24 @@ class Target:
         )
         layer = _layer(network, [_scaled(condition) for condition in numbers] or [Condition(())])
         return cls(network._with_layers([*network.layers, layer]), numbered)
+
+
+@dataclass(frozen=True)
+class PreimagePoint(Question[Vector | None]):
+    name = "PreimagePoint"
+    prunes = True
+
+    alternatives: Alternatives
+
+    def answer(self, walk: _core.Walk) -> Vector | None:
+        point = _core.find_in_preimage(walk, self.alternatives)
+        return None if point is None else tuple(point)
+
+    def combine(self, first: Vector | None, second: Vector | None) -> Vector | None:
+        return second if first is None else first
+
+    def is_final(self, answer: Vector | None) -> bool:
+        return answer is not None
 
 
 def _scaled(condition: Condition) -> Condition:

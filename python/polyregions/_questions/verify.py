@@ -1,26 +1,28 @@
 """Proving or refuting the property in a VNN-LIB file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
+from .._base.arguments import flag
 from .._base.errors import InvalidInputError, TimeLimitError
 from .._base.numbers import Array, ieee, read_only, to_floats, to_fractions
 from .._geometry.box import Box
+from .._geometry.chart import Vector
 from .._geometry.polyhedron import Polyhedron
 from .._network.network import Network, check_network, checked_chart
 from .._readers.vnnlib.property import Case, Property, Row
 from .._readers.vnnlib.read import read_property
-from .._search.clock import Clock
-from .._search.fold import run
+from .._search.fold import is_begun
 from .._search.options import Options
 from .._storage.atomic import PathLike
-from .preimage import PreimagePoint
-from .targets import Condition, Target
+from .targets import Condition, PreimagePoint, Target
+from .translation import Union, enclosures, find, is_met
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,7 @@ def verify(
     network: Network,
     property: PathLike,
     *,
+    real: bool = False,
     threads: int | None = None,
     progress: bool | None = None,
     timeout: float | None = None,
@@ -70,12 +73,18 @@ def verify(
     floating-point evaluation of it. A counterexample has been checked exactly. It is made of float32 numbers
     if rounding to those keeps it one.
 
+    The outputs are the model's, after any `Network.ending`. A constraint may then bound one output, or
+    compare two of one head. Others raise `UnsupportedError`, as does a threshold that cannot be decided.
+
     Parameters
     ----------
     network : Network
     property : path
         A file of VNN-LIB 1 or 2, which may be gzipped. For a property that is not in a file, ask
         ``preimage(network, domain, target=unsafe).point()``.
+    real : bool
+        A property of VNN-LIB 2 whose variables have a float type is about rounded arithmetic, and is refused.
+        This asks for its verdict over the real numbers instead.
     threads, progress, timeout, limit, executor, checkpoint
         As for `count_regions`. A union of several sets of inputs is searched one set at a time. `limit` then
         holds for each, and each has a checkpoint of its own, with ``.1``, ``.2`` and so on after the name.
@@ -100,42 +109,66 @@ def verify(
             f"a property is the path of a VNN-LIB file, not {type(property).__name__}; "
             "for sets that you have built, ask preimage(network, domain, target=unsafe).point()"
         )
-    return verify_property(network, read_property(property), options)
+    return verify_property(network, read_property(property), options, real=flag("real", real))
 
 
-def verify_property(network: Network, stated: Property, options: Options) -> Verdict:
+def verify_property(network: Network, stated: Property, options: Options, *, real: bool) -> Verdict:
     stated.check_fits(network)
-    clock = Clock()
+    if not real:
+        stated.check_is_real()
     for number, case in enumerate(stated.cases, 1):
-        own = options
-        if options.timeout is not None:
-            own = replace(own, timeout=max(options.timeout - clock.seconds, 0))
-        if options.checkpoint is not None and len(stated.cases) > 1:
-            own = replace(own, checkpoint=f"{os.fspath(options.checkpoint)}.{number}")
+        own = options.for_part(f".{number}" if len(stated.cases) > 1 else "")
         try:
-            x = _violation(network, case, own)
+            x = _violation(network, case, own, partial(stated.rounded_case, number - 1))
         except TimeLimitError as stop:
             raise TimeLimitError(
                 f"stopped by the timeout of {options.timeout:g} s, "
                 f"with {number - 1:,} of {len(stated.cases):,} sets of inputs proved safe",
                 stop.regions,
             ) from None
-        if x is None:
-            continue
-        for candidate in _roundings(x, case.domain):
-            if stated.is_violated_by(list(candidate), network.exact(candidate)):
-                return Verdict(False, read_only(candidate))
-        raise AssertionError("a counterexample failed its exact check; please report this")
+        if x is not None:
+            return Verdict(False, read_only(x))
     return Verdict(True, None)
 
 
-def _violation(network: Network, case: Case, options: Options) -> Array | None:
-    chart = checked_chart(network, case.domain)
-    if chart is None:
+def _violation(
+    network: Network, case: Case, options: Options, rounded: Callable[[], Case | None]
+) -> Array | None:
+    """`rounded` gives the case with its decimals rounded to doubles, as an old checkpoint may hold it."""
+    network = network._clipping_for(case.domain)
+    if (chart := checked_chart(network, case.domain)) is None:
         return None
-    target = Target.of(network, (map(_condition, rows) for rows in case.alternatives))
-    y = run(PreimagePoint(target.alternatives), target.network, chart, options)
-    return None if y is None else np.array(chart.to_input(y), dtype=object)
+    is_another = (
+        options.checkpoint and os.path.isfile(options.checkpoint) and not _is_begun(network, case, options)
+    )
+    if is_another and (begun := rounded()) is not None and _is_begun(network, begun, options):
+        # Its counterexample may hold for the decimals too, but its proof says nothing of them.
+        x, (_, inner) = _violation(network, begun, options, rounded), next(enclosures(network, _union(case)))
+        if x is not None and (x := _checked(network, case, inner, tuple(x))) is not None:
+            return x
+        options = options.for_part(".decimals")
+    if (found := find(network, chart, _union(case), options)) is None:
+        return None
+    if (x := _checked(network, case, found[1], chart.to_input(found[0]))) is None:
+        raise AssertionError("a counterexample failed its exact check; please report this")
+    return x
+
+
+def _is_begun(network: Network, case: Case, options: Options) -> bool:
+    target = Target.of(network._values, next(enclosures(network, _union(case)))[0])
+    return is_begun(PreimagePoint(target.alternatives), target.network, case.domain._chart(), options)
+
+
+def _checked(network: Network, case: Case, inner: Union, x: Vector) -> Array | None:
+    """The simplest point near x that is a counterexample, if any is."""
+    for point in _roundings(np.array(x, dtype=object), case.domain):
+        if case.domain.contains(point) and is_met(inner, list(point), network._values.exact(point)):
+            return point
+    return None
+
+
+def _union(case: Case) -> Union:
+    return [list(map(_condition, rows)) for rows in case.alternatives]
 
 
 def _condition(row: Row) -> Condition:

@@ -61,7 +61,6 @@ def from_torch(
     require("torch", extra="torch")
     import torch
 
-    from .symbolic.check import notify
     from .symbolic.limits import check_shape
     from .torch import tracing
     from .torch.check import verify
@@ -83,6 +82,4 @@ def from_torch(
         translation = Translation(trace, trace.example.shape[1:])
         if check:
             verify(copy, trace, translation)
-    for notice in translation.readout.notices:
-        notify(notice)
-    return translation.network
+    return translation.readout.ended(translation.network)

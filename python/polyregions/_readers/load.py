@@ -137,7 +137,7 @@ def load_domains(path: PathLike, *, normalize: bool = True) -> list[Box | Polyhe
         if suffix == ".vnnlib":
             from .vnnlib.read import read_inputs
 
-            return [case.domain for case in read_inputs(path).cases]
+            return [*read_inputs(path)]
         if suffix == ".nnet":
             from . import nnet
 

@@ -78,6 +78,13 @@ class Checkpoint:
             )
         return partial
 
+    def is_begun(self, network: Network) -> bool:
+        """Whether the file holds this search."""
+        try:
+            return self.load(network) is not None
+        except FormatError:
+            return False
+
     def save(self, partial: Partial[Any]) -> None:
         start = time.monotonic()
         record = self._fingerprint._asdict()

@@ -1,9 +1,14 @@
 """Folding a question over all regions, under the options that all questions share."""
 
+import os
+from typing import Any
+
 from .._base.errors import StoppedError
+from .._base.notices import warn
 from .._geometry.chart import Chart
 from .._network.network import Network
 from .checkpoints import Checkpoint
+from .fingerprint import fingerprint_of
 from .job import Job
 from .monitor import Monitor
 from .options import Options
@@ -25,7 +30,7 @@ def run(
 
     `afresh` is an answer for no regions. The search starts again from that, whatever its checkpoint holds.
     """
-    job = Job(question, network, chart)
+    job = Job(question, network, chart_as_begun(question, network, chart, options))
     try:
         with Monitor(options, None if question.prunes else job.tree) as monitor:
             if options.executor is None and options.checkpoint is None and afresh is None:
@@ -36,6 +41,28 @@ def run(
     except StoppedError as stop:
         stop.bounds = stop.bounds or question.widest_bounds()  # it was stopped while setting up
         raise
+
+
+def is_begun(question: Question[Any], network: Network, chart: Chart | None, options: Options) -> bool:
+    """Whether the checkpoint holds this search."""
+    if chart is None or options.checkpoint is None or not os.path.isfile(options.checkpoint):
+        return False
+    return Checkpoint(options.checkpoint, fingerprint_of(question, network, chart)).is_begun(network)
+
+
+def chart_as_begun(question: Question[Any], network: Network, chart: Chart, options: Options) -> Chart:
+    """Saved paths hold only for the domain that their search began on."""
+    if chart.rounded is None or options.checkpoint is None or not os.path.isfile(options.checkpoint):
+        return chart
+    if is_begun(question, network, chart, options):
+        return chart
+    if (rounded := chart.rounded()) is None or not is_begun(question, network, rounded, options):
+        return chart
+    warn(
+        f"{os.fspath(options.checkpoint)} was begun on the domain with its decimals rounded to doubles, and "
+        "is finished on that; for the decimals themselves, choose another checkpoint"
+    )
+    return rounded
 
 
 def _in_one_walk(job: Job[Answer], monitor: Monitor, certified: bool) -> Partial[Answer]:

@@ -3,7 +3,7 @@
 import math
 import os
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 
 import numpy as np
@@ -50,6 +50,14 @@ class Options:
             raise InvalidInputError(
                 f"checkpoint must be the path of a file, or None, not {self.checkpoint!r}"
             )
+
+    def for_part(self, suffix: str = "") -> "Options":
+        """For one of several searches: the time that is left, and a checkpoint with a longer name."""
+        return replace(
+            self,
+            timeout=self.timeout and max(self.timeout - self.clock.seconds, 0),
+            checkpoint=self.checkpoint and os.fspath(self.checkpoint) + suffix,
+        )
 
     @property
     def thread_count(self) -> int:

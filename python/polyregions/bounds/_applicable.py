@@ -63,7 +63,7 @@ class Facts:
         self.widths = [layer.units for layer in hidden]
         self.units = sum(self.widths)
         self.patterns = prod(_patterns(layer) for layer in hidden)
-        self.classes = max(2, network.outputs) if isinstance(network.layers[-1], Linear) else None
+        self.classes = max(2, network.scores.outputs) if isinstance(network.layers[-1], Linear) else None
 
         self.relu = bool(hidden) and all(isinstance(layer, ReLU) for layer in hidden)
         ranks = {layer.rank if isinstance(layer, Maxout) else 0 for layer in hidden}

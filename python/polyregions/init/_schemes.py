@@ -210,7 +210,7 @@ def steinwart_shift(
         return layer._activate_floats(layer._features.floats(seen))
 
     network._unrolled()._forward(points, shift_and_apply)
-    return Network(layers, input_shape=network.input_shape)
+    return network._with_layers(layers)._with_ending(network._ending)
 
 
 def _shifted(layer: Layer, seen: Floats | None, subset: int | None, rng: np.random.Generator) -> Layer:

@@ -26,6 +26,7 @@ def convex_parts(source: Layer | Network, output: int | None) -> tuple[tuple[Sum
             f"expected a layer or a Network, not {type(source).__name__}; "
             "convert a PyTorch model with from_torch"
         )
+    source._refuse_ending("a Newton polytope")
     if output is None and source.outputs > 1:
         raise InvalidInputError(
             f"this network has {source.outputs} outputs; choose one with output=, "

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base.errors import InvalidInputError
 from .._network.layers import Layer
-from .._network.network import Network, check_network
+from .._network.network import Network, check_values
 from .._questions.extremes import checked_output
 from .._search.monitor import Monitor
 from .._search.options import Options
@@ -84,7 +84,7 @@ def rational(
     ([[-1, 0], [0, 1], [1, 0]], [[-1, 0], [1, 0]])
     """
     options = Options(threads, progress, timeout, limit)
-    output = checked_output(check_network(network), output)
+    output = checked_output(check_values(network, "a Newton polytope"), output)
     with Monitor(options).setting_up():
         pair = convex_pair(network, output)
     P, Q = NetworkPolytope._of_outputs(pair, options)

@@ -4,7 +4,7 @@ from .. import _core
 from .._base.errors import InvalidInputError
 from .._base.numbers import to_integer
 from .._geometry.chart import Domain
-from .._network.network import Network, check_network
+from .._network.network import Network, check_values
 from ._function import DEFAULT_LIMIT, Function, piece_limit, wrap
 
 
@@ -38,7 +38,7 @@ def from_network(
     >>> from_network(net, pr.Slice.segment([2, 0], [0, 1]))
     Function(['2/3'], ['2/3'], left_slope=-2, right_slope=1)
     """
-    outputs = check_network(network).outputs
+    outputs = check_values(network, "a piecewise-linear function").outputs
     if output is None and outputs == 1:
         output = 0
     if output is None or to_integer(output, "output") >= outputs:
@@ -61,7 +61,7 @@ def from_outputs(
     >>> first.crossings(second)
     [Fraction(2, 1)]
     """
-    chart = check_network(network)._chart_of(domain)
+    chart = check_values(network, "a piecewise-linear function")._chart_of(domain)
     if chart is None or chart.dimension != 1:
         found = "is empty" if chart is None else f"has dimension {chart.dimension}"
         raise InvalidInputError(

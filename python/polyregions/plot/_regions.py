@@ -220,6 +220,8 @@ def _check_choices(kind: str | None, edges: Any, boundary: Any, output: int | No
 
 def _scale(kind: str | None, subject: Subject, output: int | None, cmap: Any, norm: Any) -> tuple[Any, Any]:
     """The colour map and the norm for numbers."""
+    if kind in ("output", "gradient") and isinstance(subject.source, Network):
+        subject.source._refuse_ending(f"colouring by {kind}")
     ambiguous = kind == "output" and output is None and subject.outputs > 1
     if ambiguous or (output is not None and to_integer(output, "output") >= subject.outputs):
         raise InvalidInputError(f"output must be an index from 0 to {subject.outputs - 1}, not {output}")

@@ -71,7 +71,9 @@ class Subject:
 
     @property
     def outputs(self) -> int:
-        return self.source.offsets.shape[1] if isinstance(self.source, Partition) else self.source.outputs
+        return (
+            self.source.offsets.shape[1] if isinstance(self.source, Partition) else self.source.scores.outputs
+        )
 
     @cached_property
     def regions(self) -> Tiling:
@@ -89,7 +91,7 @@ class Subject:
             )
         labels = checked_classes(self.source, self._classes).labels
         scores = np.eye(self.outputs) if self.outputs > 1 else np.array([[0], [1]])
-        extended = Network([*self.source.layers, Maxout(scores[None, list(labels)])])
+        extended = self.source._with_layers([*self.source.layers, Maxout(scores[None, list(labels)])])
         return Tiling(partition(extended, self.plane.domain, **self._options), self.plane, labels)
 
 

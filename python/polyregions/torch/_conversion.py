@@ -13,7 +13,7 @@ from .._algebra.sparse import SparseMatrix
 from .._base.errors import InvalidInputError
 from .._base.numbers import exact_array, ieee, to_floats
 from .._network import layers as _layers
-from .._network.network import Network, check_network
+from .._network.network import Network, check_values
 from ._convolved import Convolved
 from ._maxout import Maxout
 
@@ -41,7 +41,7 @@ def to_torch(network: Network, *, dtype: torch.dtype = torch.float64) -> nn.Modu
       (1): Linear(in_features=20, out_features=10, bias=True)
     )
     """
-    network = check_network(network)
+    network = check_values(network, "to_torch")
     if not isinstance(dtype, torch.dtype) or not dtype.is_floating_point:
         raise InvalidInputError(f"dtype must be a float type such as torch.float32, not {dtype!r}")
     portable = (layer._with_weights(layer._portable_matrix) for layer in network.layers)

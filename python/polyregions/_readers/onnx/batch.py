@@ -25,28 +25,32 @@ _NO_ROW = -1  # of a unit that is constant
 _DENSE = 4  # a matrix is kept as an array if at least one weight in so many is not zero
 
 
-def without_batch(network: Network, shapes: Sequence[tuple[int, ...]]) -> Network:
+def without_batch(whole: Network, shapes: Sequence[tuple[int, ...]]) -> Network:
     """The network of one row if the first axis of inputs with these shapes is a batch, else the whole."""
     if max(map(len, shapes)) < 2 or len({shape[:1] for shape in shapes}) > 1 or (rows := shapes[0][0]) == 1:
-        return network
+        return whole
+    network = whole._values
     owners = [np.concatenate([np.repeat(np.arange(rows), math.prod(shape[1:])) for shape in shapes])]
     for layer, sources in zip(network.layers, network._sources, strict=True):
         if (found := _owners(layer, np.concatenate([owners[k] for k in sources]))) is None:
-            return network
+            return whole
         owners.append(found)
     _share_out_constants(network, owners, rows)
     if np.ptp(np.bincount(owners[-1], minlength=rows)):
-        return network
+        return whole
+    endings = [whole._ending.part(owners[-1] == row) for row in range(rows)] if whole._ending else []
+    if any(ending is None or ending != endings[0] for ending in endings):
+        return whole
     shape = shapes[0][1:] if len(shapes) == 1 else (network.inputs // rows,)
     first, proved = _of_row(network, owners, 0, shape), True
     for row in range(1, rows):
         if (other := _of_row(network, owners, row, shape)) != first:
             if _differ_somewhere(first, other):
-                return network
+                return whole
             proved = False
     if not proved:
         raise _undecided("its rows are independent, but are not computed in the same steps")
-    return first
+    return first._followed_by(endings[0]) if endings and endings[0] else first
 
 
 def _undecided(reason: str) -> UnsupportedError:

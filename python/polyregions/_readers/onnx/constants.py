@@ -16,7 +16,7 @@ from ..._base.numbers import Array
 from ..symbolic import operations
 from ..symbolic.limits import check_shape
 from .layers import operands, reduction_axes
-from .node import Node, normal_axis
+from .node import Node
 
 Operation = Callable[[Node], Any]
 
@@ -88,10 +88,9 @@ def _matmul(node: Node) -> Array:
 
 
 def _softmax(node: Node) -> Array:
-    """Before opset 13, it and its relatives took all axes from `axis` on as one."""
     x = node.constant(0)
-    axis = normal_axis(node.attribute("axis"), x.ndim)
-    rows = x.reshape(*x.shape[:axis], -1) if node.opset < 13 else x
+    axis, last = (axes := node.softmax_axes(x.ndim))[0], axes[-1]
+    rows = x.reshape(*x.shape[:axis], -1, *x.shape[last + 1 :])
     if node.operation == "Hardmax":
         result = np.zeros_like(rows)
         np.put_along_axis(result, rows.argmax(axis, keepdims=True), 1, axis)

@@ -1,4 +1,4 @@
-"""ONNX operations that are dropped at the end of a model, and those that may follow them."""
+"""ONNX operations that are read only at the end of a model, and those that may follow them."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,8 +8,9 @@ import numpy as np
 import onnx
 
 from ..._base.errors import InvalidInputError, UnsupportedError
+from ..._network.maps import NEGATION, Map, named
 from ..symbolic import endings, operations, order
-from ..symbolic.endings import Curve, Ending, Kind, Operand
+from ..symbolic.endings import Ending, Operand
 from ..symbolic.graph import Value
 from . import layers, shapes
 from .node import Node, normal_axis
@@ -22,6 +23,20 @@ MOVES = {
     *("GatherElements", "GatherND", "Identity", "Reshape", "Slice", "SpaceToDepth", "Split", "Squeeze"),
     *("Tile", "Transpose", "Unsqueeze", "ZipMap"),
 }
+_NAMED_ALIKE = [
+    "Asinh",
+    "Atan",
+    "Erf",
+    "Exp",
+    "Expm1",
+    "Log",
+    "Log1p",
+    "Sigmoid",
+    "Sinh",
+    "Softplus",
+    "Softsign",
+    "Tanh",
+]
 
 
 def move(node: Node, operation: Operation) -> Ending | list[Ending]:
@@ -30,8 +45,8 @@ def move(node: Node, operation: Operation) -> Ending | list[Ending]:
         labels := node.operand(1), Ending
     ):
         node.attribute("axis")
-        named = endings.renamed(labels, node.operand(0))
-        return named if node.operation == "Gather" else named.take(named.positions.reshape(1, -1))
+        names = endings.renamed(labels, node.operand(0))
+        return names if node.operation == "Gather" else names.take(names.positions.reshape(1, -1))
     if node.operation == "GatherND" and isinstance(labels := node.operand(1), Ending):
         node.attribute("batch_dims")  # a flat table has none
         return endings.renamed(labels.take(labels.positions.squeeze(-1)), node.operand(0))
@@ -46,36 +61,32 @@ def move(node: Node, operation: Operation) -> Ending | list[Ending]:
     return list(map(joined.take, results)) if isinstance(results, list) else joined.take(np.asarray(results))
 
 
-def _monotone(function: Curve, *, positive: bool = False) -> Operation:
-    return lambda node: endings.mapped(node.ending(), function, positive=positive)
+def _monotone(step: Map | str) -> Operation:
+    return lambda node: endings.mapped(node.ending(), step)
 
 
 def _elu(node: Node) -> Ending:
-    alpha = node.attribute("alpha")
-    rate = 1 / alpha if node.operation == "Celu" and alpha > 0 else 1
-    return endings.mapped(node.ending(), endings.elu(alpha, node.attribute("gamma", 1), rate))
+    return endings.elu(node.ending(), node.attribute("alpha"), node.attribute("gamma", 1))
 
 
 def _softmax(node: Node) -> Ending:
     x = node.ending()
-    axis = normal_axis(node.attribute("axis"), x.ndim)
-    result = endings.softmax(x, range(axis, x.ndim) if node.opset < 13 else [axis])
-    return endings.mapped(result, np.log) if node.operation == "LogSoftmax" else result
+    name = "log_softmax" if node.operation == "LogSoftmax" else "softmax"
+    return endings.along(x, node.softmax_axes(x.ndim), name)
 
 
 def _hardmax(node: Node) -> Ending:
     x = node.ending()
-    axis = normal_axis(node.attribute("axis"), x.ndim)
-    rows = x.take(x.positions.reshape(*x.shape[:axis], -1)) if node.opset < 13 else x
-    labels = endings.winner(rows, axis, rows.shape)
+    axes = node.softmax_axes(x.ndim)
+    rows = x.take(x.positions.reshape(*x.shape[: axes[0]], -1, *x.shape[axes[-1] + 1 :]))
+    labels = endings.winner(rows, axes[0], Map("hardmax"))
     return labels.take(labels.positions.reshape(x.shape))
 
 
 def _winner(node: Node) -> Ending:
-    x = node.ending()
-    node.attribute("select_last_index")  # for ties
+    x, label = node.ending(), Map("last_argmax" if node.attribute("select_last_index") else "argmax")
     axis = normal_axis(node.attribute("axis"), x.ndim)
-    labels = endings.winner(x, axis, _with_side(x, axis, 1), least=node.operation == "ArgMin")
+    labels = endings.winner(x, axis, label, least=node.operation == "ArgMin")
     return labels if node.attribute("keepdims") else labels.take(labels.positions.squeeze(axis))
 
 
@@ -91,16 +102,12 @@ def _top(node: Node) -> list[Any]:
     )
     labels = None
     with suppress(UnsupportedError):
-        labels = endings.winner(node.ending(), axis, _with_side(x, axis, count), least=not largest)
+        labels = endings.winner(node.ending(), axis, endings.ranking(count), least=not largest)
     return [values, labels]
 
 
-def _with_side(x: Operand, axis: int, side: int) -> tuple[int, ...]:
-    return (*x.shape[:axis], side, *x.shape[axis + 1 :])
-
-
-def _comparison(larger: int) -> Operation:
-    return lambda node: node.readout.greater(node.keyed(larger), node.keyed(1 - larger))
+def _comparison(larger: int, *, strict: bool) -> Operation:
+    return lambda node: node.readout.greater(node.keyed(larger), node.keyed(1 - larger), strict=strict)
 
 
 def _power(node: Node) -> Operand:
@@ -114,7 +121,7 @@ def _power(node: Node) -> Operand:
 
 def _multiply(node: Node) -> Operand:
     for test, other in ((node.operand(0), node.operand(1)), (node.operand(1), node.operand(0))):
-        if isinstance(test, Ending) and test.kind is Kind.TEST and node.varying:
+        if isinstance(test, Ending) and test.is_test and node.varying:
             return node.readout.where(test, other, np.zeros(()))
     return endings.arithmetic(np.multiply, node.operand(0), node.operand(1))
 
@@ -148,12 +155,14 @@ def _cast(node: Node) -> Operand:
     return x
 
 
-def _absolute(node: Node) -> Ending:
-    return endings.mapped(node.ending(), np.abs, positive=True)
+def _total(name: str) -> Operation:
+    return lambda node: endings.total(node.ending(), *layers.reduction_axes(node), name)
 
 
-def _reduce_sum(node: Node) -> Ending:
-    return endings.total(node.ending(), *layers.reduction_axes(node))
+def _subtract(node: Node) -> Ending:
+    """Scores less their ReduceLogSumExp enter an ending only here."""
+    is_total = isinstance(b := node.operand(1), Ending) and b.total is not None
+    return endings.arithmetic(np.subtract, node.ending() if is_total else node.operand(0), b)
 
 
 def _round(node: Node) -> Ending:
@@ -166,49 +175,39 @@ def _round(node: Node) -> Ending:
 OPERATIONS: dict[str, Operation] = {
     "ArgMax": _winner,
     "ArgMin": _winner,
-    "Asinh": _monotone(np.arcsinh),
-    "Atan": _monotone(np.arctan),
-    "Celu": _elu,
+    "Celu": lambda node: endings.celu(node.ending(), node.attribute("alpha")),
     "Elu": _elu,
-    "Erf": _monotone(endings.erf),
-    "Exp": _monotone(np.exp),
-    "Expm1": _monotone(np.expm1),
-    "Greater": _comparison(0),
-    "GreaterOrEqual": _comparison(0),
+    "Greater": _comparison(0, strict=True),
+    "GreaterOrEqual": _comparison(0, strict=False),
     "Hardmax": _hardmax,
-    "Less": _comparison(1),
-    "LessOrEqual": _comparison(1),
-    "Log": _monotone(np.log, positive=True),
-    "Log1p": _monotone(np.log1p, positive=True),
+    "Less": _comparison(1, strict=True),
+    "LessOrEqual": _comparison(1, strict=False),
     "LogSoftmax": _softmax,
     "Pow": _power,
-    "Reciprocal": _monotone(np.reciprocal, positive=True),
+    "Reciprocal": _monotone(named("power", -1)),
+    "ReduceLogSumExp": _total("log_softmax"),
     "Round": _round,
     "Selu": _elu,
-    "Sigmoid": _monotone(endings.sigmoid),
     "Sign": lambda node: endings.sign(node.ending()),
-    "Sinh": _monotone(np.sinh),
     "Softmax": _softmax,
-    "Softplus": _monotone(endings.softplus),
-    "Softsign": _monotone(endings.softsign),
-    "Sqrt": _monotone(np.sqrt, positive=True),
-    "Tanh": _monotone(np.tanh),
+    "Sqrt": _monotone(named("power", "1/2")),
     "TopK": _top,
+    **{name: _monotone(name.lower()) for name in _NAMED_ALIKE},
 }
 # They have another meaning on values that are not endings.
 CONTINUATIONS: dict[str, Operation] = {
-    "Abs": _absolute,
+    "Abs": lambda node: endings.absolute(node.ending()),
     "Add": _arithmetic(np.add),
     "And": _both,
     "Cast": _cast,
     "CastLike": _cast,
     "Div": _arithmetic(np.divide),
     "Mul": _multiply,
-    "Neg": _monotone(np.negative),
+    "Neg": _monotone(NEGATION),
     "Not": lambda node: endings.opposite(node.ending()),
-    "ReduceSum": _reduce_sum,
+    "ReduceSum": _total("normalize"),
     "Shape": shapes.OPERATIONS["Shape"],
     "Size": shapes.OPERATIONS["Size"],
-    "Sub": _arithmetic(np.subtract),
+    "Sub": _subtract,
     "Where": _where,
 }

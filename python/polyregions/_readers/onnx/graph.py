@@ -12,7 +12,6 @@ from ..._algebra import exact
 from ..._base.errors import FormatError, UnsupportedError
 from ..._base.numbers import Array
 from ..._network.network import Network
-from ..symbolic import check
 from ..symbolic.endings import Ending, NotAtTheEnd, Operand
 from ..symbolic.graph import Graph, Tensor
 from ..symbolic.limits import Allowance, check_shape
@@ -22,7 +21,7 @@ from .node import Context, Node, Slot
 from .operators import operation_of
 from .shapes import FLOAT_EPSILONS, type_name
 
-_UNMENTIONED = {*endings.MOVES, "Cast", "CastLike"}  # in the notice of what was dropped
+_UNMENTIONED = {*endings.MOVES, "Cast", "CastLike"}  # in messages about an ending
 # What NumPy raises when shapes, axes or types do not fit.
 _MISFITS = (ValueError, IndexError, TypeError, ArithmeticError)
 
@@ -61,10 +60,6 @@ class Translation:
         self.values: dict[str, Slot] = {}
         with exact.metered(self._allowance.spend_fractions):
             self.network = self._run()
-
-    def notify(self) -> None:
-        for notice in self.readout.notices:
-            check.notify(notice)
 
     def _read_tensor(self, tensor: Any) -> Array:
         array = self._decode(tensor)
@@ -148,7 +143,7 @@ class Translation:
         ):
             if isinstance(result, Ending):
                 result = result if node.operation in _UNMENTIONED else result.after(place)
-                self._allowance.spend(result.scores.size)
+                self._allowance.spend(result.size + result.rows.size)
             if result is not None:
                 self.values[name] = value = (
                     result if isinstance(result, Tensor | Ending | tuple) else np.asarray(result)

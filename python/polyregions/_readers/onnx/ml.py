@@ -62,11 +62,14 @@ def _classifier(node: Node) -> list[Ending | Value]:
     transform = node.choice("post_transform", ["NONE", "LOGISTIC", "SOFTMAX"])
     # The check runs it without the transform, so that its second output holds these scores.
     x = node.readout.enter(node.output_name(1), scores)
-    labels = endings.winner(x, 1, (scores.shape[0], 1))
+    labels = endings.winner(x, 1, endings.ranking(1))
     labels = endings.renamed(labels.take(labels.positions[:, 0]), np.array(names))
     if transform == "NONE":
         return [labels, scores]
-    return [labels, endings.softmax(x, [1]) if transform == "SOFTMAX" else endings.mapped(x, endings.sigmoid)]
+    return [
+        labels,
+        endings.along(x, [1], "softmax") if transform == "SOFTMAX" else endings.mapped(x, "sigmoid"),
+    ]
 
 
 def _support_vector_regressor(node: Node) -> Value:
@@ -83,11 +86,12 @@ def _support_vector_regressor(node: Node) -> Value:
 
 
 def _normalizer(node: Node) -> Ending:
-    node.attribute("norm")  # each divides a row by one positive number
-    x = node.ending()
-    if not x.is_positive:
+    name = {"L1": "normalize", "L2": "normalize_l2", "MAX": "normalize_max"}[
+        node.choice("norm", ["L1", "L2", "MAX"])
+    ]
+    if not (x := node.ending()).is_positive:
         raise UnsupportedError("dividing by a norm is not piecewise linear")
-    return endings.arithmetic(np.divide, x, endings.total(x, [-1], keep=True))
+    return endings.along(x, [-1], name)
 
 
 def _zip_map(node: Node) -> Value:
@@ -108,7 +112,7 @@ OPERATIONS: dict[str, Callable[[Node], Any]] = {
 }
 ENDINGS: dict[str, Callable[[Node], Any]] = {
     "Binarizer": lambda node: node.readout.greater(
-        node.keyed(0), ("", np.array(node.attribute("threshold")))
+        node.keyed(0), ("", np.array(node.attribute("threshold"))), strict=True
     ),
     "Normalizer": _normalizer,
 }

@@ -139,6 +139,11 @@ class Node:
     def keyed(self, k: int) -> tuple[str, Operand]:
         return self._proto.input[k], self.operand(k)
 
+    def softmax_axes(self, ndim: int) -> range:
+        """Before opset 13, a softmax and its relatives took all axes from `axis` on as one."""
+        axis = normal_axis(self.attribute("axis"), ndim)
+        return range(axis, ndim if self.opset < 13 else axis + 1)
+
     def ending(self) -> Ending:
         return self.readout.enter(*self.keyed(0))
 

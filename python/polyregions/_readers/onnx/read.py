@@ -25,8 +25,9 @@ def read_network(path: PathLike, check: bool = True) -> Network:
         translation = Translation(model, functools.partial(read_tensor, model=Path(path)))
         if check:
             verify(translation)
-        network = without_batch(translation.network, [x.shape for x in translation.inputs])
-    translation.notify()
+        network = without_batch(
+            translation.readout.ended(translation.network), [x.shape for x in translation.inputs]
+        )
     if len(translation.inputs) > 1:
         rows = translation.network.inputs // network.inputs
         network._set(_input_names=tuple((value.name, value.size // rows) for value in translation.inputs))

@@ -1,191 +1,193 @@
-"""What classifiers do after their last piecewise-linear step: softmax, sigmoid, argmax, thresholds.
+"""Tensors that have gone through a final softmax, sigmoid, argmax or threshold.
 
-Such a step is dropped only if the scores that enter it mean the same as its result: they are in the same
-order, and a single score is positive where the result is on its upper side. An `Ending` follows each entry
-of the result back to its scores, and `readout` then makes those the network's outputs.
+Each keeps the scores that entered, and the names of the maps since then. A step is accepted only if the
+scores still mean the same as its result: they are in the same order, and a label changes where its score is
+0. `readout` makes them the network's outputs, and the maps its ending.
 """
 
-import itertools
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
-from typing import Any
+from fractions import Fraction
 
 import numpy as np
 
-from ..._base.errors import UnsupportedError
-from ..._base.numbers import Array, Floats, to_floats
+from ..._base.errors import InvalidInputError, UnsupportedError
+from ..._base.numbers import Array, to_floats, to_fraction
+from ..._network import maps
+from ..._network.maps import NEGATION, Chain, Map, named
 from .graph import Tensor, Value
 from .limits import check_shape
 
-Curve = Callable[[Floats], Any]
-
 ONLY_AT_THE_END = (
-    "it is not piecewise linear, and can be dropped only at the very end; "
+    "it is not piecewise linear, and is read only at the very end; "
     "replace it, or import only the part of the model before it"
 )
 ONE_OF_MANY = (
     "one entry of it is used without the others, and is no function of that entry's own score; "
     "return all entries, or the scores"
 )
-NONE = -1  # in place of a position or a group
-
-# An increasing map is known by its values here. They give its range, and tell it from other maps.
-PROBES = np.array([-1e300, -2, -0.5, 0, 0.5, 2, 1e300])
-_groups = itertools.count()
-
-
-class Kind(Enum):
-    SCORE = "an increasing map of one score"
-    TEST = "1 where one score is positive, and otherwise 0"
-    LABEL = "which of its scores is the largest; or the sign of a single one"
-    TOTAL = "a sum of positive results, which may divide them"
+NONE = -1  # in place of a position
 
 
 @dataclass(frozen=True, eq=False)
 class Ending:
-    """A tensor that was computed from scores by steps that are not piecewise linear.
+    """Its entries are among the results of a chain of maps on some rows of scores.
 
     A score is a difference of two entries of the values that entered, named by their positions or by NONE.
     """
 
-    kind: Kind
-    scores: Array  # of shape (*shape, scores of one entry, 2)
-    curve: Floats  # the map, at the PROBES
-    groups: Array  # of the value's shape: entries that share a divisor, as in one softmax, compare alike
-    alone: Array  # of shape (*shape, 2): the score that an entry stands for without the rest of its group
-    ranks: int = 1  # how many labels make up one ranking or one-hot vector; `groups` then numbers them
+    chain: Chain
+    rows: Array  # of shape (rows, scores of each, 2)
+    index: Array  # of the tensor's shape, into the flat results of all rows
+    total: Map | None = None  # then it is just the divisor of each row, and dividing by it gives this map
     places: tuple[str, ...] = ()  # the steps, for messages
     problem: str = ""  # why a label, which may still be left out, cannot be replaced by its scores
 
     @classmethod
     def entering(cls, positions: Array) -> "Ending":
-        scores = np.stack([positions, np.full_like(positions, NONE)], axis=-1)
-        return cls(Kind.SCORE, scores[..., None, :], PROBES, np.full(positions.shape, NONE), scores)
+        rows = np.stack([positions, np.full_like(positions, NONE)], axis=-1).reshape(-1, 1, 2)
+        return cls((), rows, np.arange(positions.size).reshape(positions.shape))
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.groups.shape
+        return self.index.shape
 
     @property
     def ndim(self) -> int:
-        return self.groups.ndim
+        return self.index.ndim
 
     @property
     def size(self) -> int:
-        return self.groups.size
+        return self.index.size
 
     @property
     def positions(self) -> Array:
         return np.arange(self.size).reshape(self.shape)
 
     @property
-    def at_zero(self) -> float:
-        return float(self.curve[len(PROBES) // 2])
+    def width(self) -> int:
+        return int(self.rows.shape[1])
+
+    @property
+    def own(self) -> Array:
+        """Of shape (*shape, 2): the score of each entry, if each has one."""
+        return np.asarray(self.rows.reshape(-1, 2)[self.index])
+
+    @property
+    def is_label(self) -> bool:
+        return maps.is_label(self.chain)
+
+    @property
+    def is_test(self) -> bool:
+        return len(self.chain) == 1 and self.chain[0].name in maps.TESTS
 
     @property
     def is_positive(self) -> bool:
-        return self.kind in (Kind.SCORE, Kind.TOTAL) and self.curve[0] >= 0
+        return maps.is_above(self.chain, 0)
 
     def take(self, positions: Array) -> "Ending":
-        check_shape((*positions.shape, self.scores.shape[-2]))
-        scores, alone = self.scores.reshape(-1, *self.scores.shape[-2:]), self.alone.reshape(-1, 2)
-        groups = np.asarray(self.groups.ravel()[positions])
-        return replace(self, scores=scores[positions], groups=groups, alone=alone[positions])
+        check_shape(positions.shape)
+        return replace(self, index=np.asarray(self.index.ravel()[positions]))
 
     def broadcast(self, shape: Sequence[int]) -> "Ending":
         check_shape(full := np.broadcast_shapes(self.shape, tuple(shape)))
-        return self.take(np.broadcast_to(self.positions, full))
+        return replace(self, index=np.broadcast_to(self.index, full))
 
-    def negated(self) -> "Ending":
-        return replace(self.regrouped(), scores=self.scores[..., ::-1], alone=self.alone[..., ::-1])
+    def compact(self) -> "Ending":
+        """With each row that it uses once, in the order of use."""
+        rows, slots = np.divmod(self.index.ravel(), results := maps.results_of(self.chain, self.width))
+        used, rows = _in_order_of_use(rows)
+        distinct, alike = _in_order_of_use(self.rows[used]) if self.width > 1 else (self.rows[used], None)
+        index = (rows if alike is None else alike[rows]) * results + slots
+        return replace(self, rows=distinct, index=index.reshape(self.shape))
 
-    def regrouped(self) -> "Ending":
-        """After a further map, entries no longer compare with those of their group that did not take it."""
-        if self.kind is not Kind.SCORE:
-            return self
-        shared = np.unique(self.groups, return_inverse=True)[1].reshape(self.shape)
-        return replace(self, groups=np.where(self.groups == NONE, NONE, _new_groups(()) + shared))
+    def of_pair(self) -> "Ending | None":
+        """The entries of a softmax over two, each as a map of its score less the other's."""
+        chain, (plus, minus) = maps.as_sigmoid(self.chain), np.moveaxis(self.rows, -1, 0)
+        if chain is None or self.width != 2 or not ((plus == NONE).all() or (minus == NONE).all()):
+            return None
+        rows = np.stack([np.maximum(plus, minus[:, ::-1]), np.maximum(minus, plus[:, ::-1])], axis=-1)
+        return replace(self, chain=chain, rows=rows.reshape(-1, 1, 2))
 
     def after(self, place: str) -> "Ending":
         return replace(self, places=tuple(dict.fromkeys((*self.places, place))))
-
-    def is_like(self, other: "Ending") -> bool:
-        mine, others = ((x.kind, x.ranks, x.scores.shape[-2]) for x in (self, other))
-        return mine == others and np.allclose(self.curve, other.curve, rtol=1e-12, atol=1e-15)
 
     def refusal(self, reason: str = ONLY_AT_THE_END) -> "NotAtTheEnd":
         return NotAtTheEnd(f"{self.places[0]}: {reason}" if self.places else reason)
 
 
 class NotAtTheEnd(UnsupportedError):
-    """Its message names the step that could not be dropped, rather than the one that came after it."""
+    """Its message names the step that had to be the last, rather than the one that came after it."""
 
 
 Operand = Value | Ending
 
 
+def _in_order_of_use(items: Array) -> tuple[Array, Array]:
+    """The distinct items, and the position of each item among them."""
+    _, firsts, kinds = np.unique(items, axis=0, return_index=True, return_inverse=True)
+    return items[np.sort(firsts)], np.argsort(np.argsort(firsts))[kinds.ravel()]
+
+
 def join(parts: Sequence[Operand]) -> Ending:
-    """The flat entries of values that all went through the same map, so that they can be compared."""
-    first = next(part for part in parts if isinstance(part, Ending))
-    alike = [part for part in parts if isinstance(part, Ending) and first.is_like(part)]
-    if len(alike) < len(parts):
-        raise first.refusal(
-            "it covers only some entries of a tensor, so dropping it could change which is the largest; "
+    """The flat entries of values that all went through the same maps."""
+    ended = [part for part in parts if isinstance(part, Ending)]
+    if len({part.chain for part in ended}) > 1:
+        ended = [part.of_pair() or part for part in ended]
+    if len(ended) < len(parts) or len({(part.chain, part.width, part.total) for part in ended}) > 1:
+        raise ended[0].refusal(
+            "it covers only some entries of a tensor, whose largest then need not have the largest score; "
             "return the parts as separate outputs"
         )
-    flat = [part.take(np.arange(part.size)) for part in alike]
+    first = ended[0]
+    starts = np.cumsum([0, *(len(part.rows) for part in ended)]) * maps.results_of(first.chain, first.width)
     return replace(
         first,
-        scores=np.concatenate([part.scores for part in flat]),
-        groups=np.concatenate([part.groups for part in flat]),
-        alone=np.concatenate([part.alone for part in flat]),
-        places=tuple(dict.fromkeys(place for part in flat for place in part.places)),
-        problem=max(part.problem for part in flat),
-    )
+        rows=np.concatenate([part.rows for part in ended]),
+        index=np.concatenate(
+            [part.index.ravel() + start for part, start in zip(ended, starts, strict=False)]
+        ),
+        places=tuple(dict.fromkeys(place for part in ended for place in part.places)),
+        problem=max(part.problem for part in ended),
+    ).compact()
 
 
-# Increasing and decreasing maps of single entries
+# Maps of single entries
 
 
-def sigmoid(x: Floats) -> Any:
-    return 1 / (1 + np.exp(-x))
+def mapped(x: Ending, *steps: Map | str) -> Ending:
+    """If the result falls as its scores rise, they are negated."""
+    try:
+        chain = maps.followed_by(x.chain, *(Map(step) if isinstance(step, str) else step for step in steps))
+    except InvalidInputError:
+        chain = None
+    if chain is None or x.total is not None:
+        raise x.refusal() if x.places else UnsupportedError("it is not piecewise linear")
+    if maps.decreases(chain):
+        return replace(x, chain=maps.followed_by((NEGATION,), *chain), rows=x.rows[..., ::-1])
+    return replace(x, chain=chain)
 
 
-def softplus(x: Floats) -> Any:
-    return np.logaddexp(0, x)
-
-
-def softsign(x: Floats) -> Any:
-    return x / (1 + abs(x))
-
-
-def elu(alpha: float, scale: float = 1, input_scale: float = 1) -> Curve:
+def elu(x: Ending, alpha: float, scale: float = 1, input_scale: float | Fraction = 1) -> Ending:
     if min(alpha, scale, input_scale) <= 0:
         raise UnsupportedError("it is not piecewise linear, and with these parameters it is not increasing")
-    return lambda x: scale * np.where(x > 0, x, alpha * np.expm1(input_scale * x))
+    rate = Fraction(input_scale)
+    steps = named("times", rate), named("elu", Fraction(alpha) * rate), named("times", Fraction(scale) / rate)
+    return mapped(x, *steps)
 
 
-erf = np.vectorize(math.erf)
+def celu(x: Ending, alpha: float) -> Ending:
+    return elu(x, alpha, 1, 1 / Fraction(alpha) if alpha > 0 else 1)
 
 
-def mapped(x: Ending, function: Curve, *, positive: bool = False) -> Ending:
-    """Apply a strictly monotone function; with `positive`, one that is so only on positive numbers."""
-    if x.kind is not Kind.SCORE or (positive and not x.is_positive):
-        raise x.refusal() if x.places else UnsupportedError("it is not piecewise linear")
-    with np.errstate(all="ignore"):
-        curve = np.asarray(function(x.curve), dtype=float)
-    if curve[0] < curve[-1] and not np.isnan(curve).any():
-        return replace(x.regrouped(), curve=curve)
-    if curve[0] > curve[-1] and not np.isnan(curve).any():
-        return replace(x.negated(), curve=curve[::-1])
-    raise x.refusal()
+def absolute(x: Ending) -> Ending:
+    if not x.is_positive:
+        raise x.refusal()
+    return x
 
 
 def power(x: Ending, exponent: Operand) -> Ending:
-    number = _number(exponent, x)
-    return mapped(x, lambda values: values**number, positive=number < 0 or number % 2 != 1)
+    return mapped(x.broadcast(exponent.shape), named("power", _number(exponent, x)))
 
 
 def arithmetic(function: np.ufunc, a: Operand, b: Operand) -> Ending:
@@ -193,25 +195,33 @@ def arithmetic(function: np.ufunc, a: Operand, b: Operand) -> Ending:
     x, other = (a, b) if isinstance(a, Ending) else (b, a)
     assert isinstance(x, Ending)
     x = x.broadcast(other.shape)
-    if function is np.divide and isinstance(other, Ending) and other.kind is Kind.TOTAL:
-        return _with_divisors(x, other.broadcast(x.shape).groups)
+    if isinstance(other, Ending) and other.total is not None:
+        if function is not (np.subtract if other.total.name == "log_softmax" else np.divide):
+            raise other.refusal()
+        return _normalised(x, other.broadcast(x.shape), other.total)
     number = _number(other, x)
-    if x.kind is Kind.TOTAL and function is np.add and number >= 0:
-        return x
+    if x.total is not None and x.total.name == "normalize" and function is np.add and number >= 0:
+        guard = number + sum(x.total.numbers)
+        return replace(x, total=named("normalize", guard)) if guard else x
+    if function is np.add or function is np.multiply:
+        return mapped(x, named("plus" if function is np.add else "times", number))
     if isinstance(a, Ending):
-        return mapped(x, lambda values: function(values, number))
-    return mapped(x, lambda values: function(number, values), positive=function is np.divide)
-
-
-def _number(value: Operand, beside: Ending) -> float:
-    if isinstance(value, Tensor | Ending):
-        raise beside.refusal()
-    numbers = np.unique(to_floats(value))
-    if len(numbers) != 1:
-        raise beside.refusal(
-            "its entries are then treated differently, so dropping it could change which is the largest"
+        return mapped(
+            x, named("plus", -number) if function is np.subtract else named("times", number and 1 / number)
         )
-    return float(numbers[0])
+    if function is np.subtract:
+        return mapped(x, NEGATION, named("plus", number))
+    return mapped(x, named("power", -1), named("times", number))
+
+
+def _number(value: Operand, beside: Ending) -> Fraction:
+    if isinstance(value, Tensor | Ending) or not np.isfinite(to_floats(value)).all():
+        raise beside.refusal()
+    if len(numbers := np.unique(value)) != 1:
+        raise beside.refusal(
+            "its entries are then treated differently, so the largest need not have the largest score"
+        )
+    return to_fraction(numbers.tolist()[0] + 0)
 
 
 # Maps along an axis
@@ -223,106 +233,125 @@ def _along(x: Ending, axes: Sequence[int]) -> Array:
     return moved.reshape(*moved.shape[: x.ndim - len(axes)], -1)
 
 
-def _comparable(x: Ending, axes: Sequence[int]) -> Ending:
-    rows = x.take(_along(x, axes))
-    if x.kind is not Kind.SCORE or (rows.groups != rows.groups[..., :1]).any():
+def _as_rows(x: Ending, axes: Sequence[int], *, whole: bool) -> Ending:
+    """The same tensor, with a row for each line along the axes. With `whole`, no line is a part of a row."""
+    lines = x.take(_along(x, axes))
+    if x.is_label or x.total is not None:
         raise x.refusal()
-    if rows.shape[-1] < 2:
+    if lines.shape[-1] < 2:
         raise UnsupportedError("it runs over an axis of size 1, such as the batch, so its result is constant")
-    return rows
+    if x.width > 1:
+        rows, slots = np.divmod(lines.index, x.width)
+        is_whole = lines.shape[-1] == x.width and (np.sort(slots) == np.arange(x.width)).all()
+        if (rows != rows[..., :1]).any() or (whole and not is_whole):
+            raise x.refusal()
+    index = np.argsort(_along(x, axes).ravel()).reshape(x.shape)
+    return replace(x, rows=lines.own.reshape(-1, lines.shape[-1], 2), index=index)
 
 
-def _new_groups(shape: Sequence[int]) -> Array:
-    return (next(_groups) << 32) + np.arange(math.prod(shape)).reshape(shape)
+def along(x: Ending, axes: Sequence[int], name: str) -> Ending:
+    """A softmax, or another map of rows."""
+    return mapped(_as_rows(x, axes, whole=True), name)
 
 
-def softmax(x: Ending, axes: Sequence[int]) -> Ending:
-    """Also any other map that keeps the order along the axes, and gives 1/2 for a tie of two."""
-    rows = _comparable(x, axes)
-    alone = np.full_like(rows.alone, NONE)
-    if rows.shape[-1] == 2:  # the first entry is above 1/2 where its score is above the second's
-        plus, minus = np.moveaxis(rows.scores[..., 0, :], -1, 0)
-        if (plus == NONE).all() or (minus == NONE).all():
-            alone = np.stack([np.maximum(plus, minus[..., ::-1]), np.maximum(minus, plus[..., ::-1])], -1)
-    groups = np.broadcast_to(_new_groups(rows.shape[:-1])[..., None], rows.shape)
-    with np.errstate(over="ignore"):
-        result = replace(rows, curve=sigmoid(PROBES), groups=groups, alone=alone)
-    return result.take(np.argsort(_along(x, axes).ravel()).reshape(x.shape))
-
-
-def total(x: Ending, axes: Sequence[int], keep: bool) -> Ending:
-    if not x.is_positive:
-        raise x.refusal()
+def total(x: Ending, axes: Sequence[int], keep: bool, name: str = "normalize") -> Ending:
+    """The sum along some axes or, for a log_softmax, the logarithm of the sum of the exponentials."""
     first = _along(x, axes)[..., 0]
     first = np.expand_dims(first, [axis % x.ndim for axis in axes]) if keep else first
-    return replace(x.take(first), kind=Kind.TOTAL, groups=_new_groups(first.shape))
+    return replace(_as_rows(x, axes, whole=True).take(first), total=Map(name))
 
 
-def _with_divisors(x: Ending, divisors: Array) -> Ending:
-    if x.kind is not Kind.SCORE or not x.is_positive:
-        raise x.refusal()
-    _, shared = np.unique(np.stack([x.groups.ravel(), divisors.ravel()]), axis=1, return_inverse=True)
-    groups = _new_groups(()) + shared.reshape(x.shape)
-    return replace(x, groups=groups, alone=np.full_like(x.alone, NONE), curve=np.exp(PROBES.clip(-800, 700)))
+def _normalised(x: Ending, divisor: Ending, step: Map) -> Ending:
+    """Each entry must be one of those in its divisor."""
+    check_shape((*x.shape, divisor.width))
+    if x.chain != divisor.chain or x.is_label or x.total is not None:
+        raise divisor.refusal()
+    rows = divisor.index // divisor.width
+    if x.width > 1:  # then its rows must be the divisor's too
+        slots = x.index % x.width
+        is_member = np.array_equal(x.rows[x.index // x.width], divisor.rows[rows])
+    else:
+        matches = (divisor.rows[rows] == x.own[..., None, :]).all(axis=-1)
+        slots, is_member = matches.argmax(axis=-1), bool(matches.any(axis=-1).all())
+    if not is_member:
+        raise divisor.refusal()
+    places = tuple(dict.fromkeys(x.places + divisor.places))
+    return mapped(Ending(x.chain, divisor.rows, rows * divisor.width + slots, places=places), step)
 
 
 # Labels
 
 
-def winner(x: Ending, axis: int, shape: Sequence[int], *, least: bool = False) -> Ending:
-    """The index of the greatest or least entry along an axis. `shape` has that axis, for a ranking."""
-    rows = _comparable(x.negated() if least else x, [axis])
-    labels = replace(rows.take(rows.positions[..., 0]), kind=Kind.LABEL, scores=rows.scores[..., 0, :])
-    labels = labels.take(np.broadcast_to(np.expand_dims(labels.positions, axis), shape))
-    ranks = np.indices(labels.shape, sparse=True)[axis]
-    return replace(labels, ranks=shape[axis], groups=np.broadcast_to(ranks, labels.shape))
+def winner(x: Ending, axis: int, label: Map, *, least: bool = False) -> Ending:
+    """Labels that say which entries along an axis are the greatest or least. That axis stays."""
+    rows = _as_rows(x, [axis], whole=False).rows
+    results = maps.results_of((label,), x.shape[axis])
+    index = np.arange(len(rows) * results).reshape(*np.delete(x.shape, axis), results)
+    return replace(
+        x, chain=(label,), rows=rows[..., ::-1] if least else rows, index=np.moveaxis(index, -1, axis)
+    )
 
 
-def greater(a: Ending, b: Ending) -> Ending:
+def ranking(count: int) -> Map:
+    return Map("argmax") if count == 1 else named("top", count)
+
+
+def greater(a: Ending, b: Ending, *, strict: bool) -> Ending:
     """Of two values that have just entered."""
     a, b = a.broadcast(b.shape), b.broadcast(a.shape)
-    return replace(a, kind=Kind.TEST, scores=np.stack([a.scores[..., 0], b.scores[..., 0]], axis=-1))
+    rows = np.stack([a.own[..., 0], b.own[..., 0]], axis=-1).reshape(-1, 1, 2)
+    return Ending(_test(strict), rows, a.positions)
 
 
-def above(x: Ending, threshold: Operand) -> Ending:
-    if x.kind is not Kind.SCORE:
+def above(x: Ending, threshold: Operand, *, strict: bool = True) -> Ending:
+    if x.is_label or x.total is not None:
         raise x.refusal()
-    number, x = _number(threshold, x), x.broadcast(threshold.shape)
+    number, x = _number(threshold, x), (x.of_pair() or x).broadcast(threshold.shape)
     problem = ""
-    if number != x.at_zero:
-        problem = (
-            f"its result is compared with {number:g}, and only a comparison with {x.at_zero:g} is dropped"
-        )
-    elif (x.alone == NONE).all(axis=-1).any():
+    if x.width > 1:
         problem = ONE_OF_MANY
-    scores, groups = x.alone[..., None, :], np.full(x.shape, NONE)
-    return replace(x, kind=Kind.TEST, scores=scores, groups=groups, problem=problem)
+    elif maps.exact_crossing(x.chain, number) != 0:
+        at_zero = maps.apply(x.chain, np.zeros(1))[0]
+        problem = (
+            f"its result is compared with {float(number):g}, and only a comparison with {at_zero:g} is read"
+        )
+    return replace(x, chain=_test(strict), rows=x.rows.reshape(-1, 1, 2), problem=problem)
+
+
+def _test(strict: bool) -> Chain:
+    return (Map("positive" if strict else "nonnegative"),)
 
 
 def rounded(x: Ending) -> Ending:
-    if not (x.is_positive and x.curve[-1] <= 1):
+    if not (x.is_positive and maps.is_above(maps.followed_by(x.chain, NEGATION), -1)):
         raise x.refusal("rounding is not piecewise linear")
-    return above(x, np.array(0.5))
+    return above(x, np.array(0.5))  # which is rounded to the even side
 
 
 def sign(x: Ending) -> Ending:
-    return replace(above(x, np.array(0.0)), kind=Kind.LABEL)
+    return replace(above(x, np.array(0.0)), chain=(Map("sign"),))
 
 
 def opposite(x: Ending) -> Ending:
-    if x.kind is not Kind.TEST:
+    if not x.is_test:
         raise x.refusal()
-    return x.negated()
+    return replace(x, chain=_test(x.chain != _test(True)), rows=x.rows[..., ::-1])
 
 
 def renamed(x: Ending, names: Operand) -> Ending:
-    """Labels that are looked up in a table of the classes' names."""
-    if x.kind not in (Kind.LABEL, Kind.TEST) or not isinstance(names, np.ndarray) or names.ndim != 1:
+    """Labels that are looked up in a table of the classes' names. Names that are text stay positions."""
+    if not x.is_label or not isinstance(names, np.ndarray) or names.ndim != 1:
         raise x.refusal()
-    merged = "several of its classes are then given one name" if len(set(names.tolist())) < len(names) else ""
-    return replace(x, kind=Kind.LABEL, problem=x.problem or merged)
+    listed, chain = names.tolist(), x.chain
+    if names.dtype.kind in "biuf" and listed != list(range(len(listed))):
+        chain = maps.followed_by(chain, named("names", *(name + 0 for name in listed)))
+    if not maps.has_all_names(chain, x.width):
+        raise x.refusal("its table has too few names")
+    merged = "several of its classes are then given one name" if len(set(listed)) < len(listed) else ""
+    return replace(x, chain=chain, problem=x.problem or merged)
 
 
 def survives_cast(x: Ending, to_bool: bool) -> bool:
     """Whether a cast to integers, or to booleans, keeps all that the value says."""
-    return x.kind is Kind.TEST or (x.kind is Kind.LABEL and not to_bool)
+    whole = all(number.denominator == 1 for _, numbers in x.chain for number in numbers)
+    return x.is_test or (x.is_label and whole and not to_bool)

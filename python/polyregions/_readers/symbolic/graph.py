@@ -9,7 +9,7 @@ import numpy as np
 from ..._algebra.convolution import Convolution
 from ..._base.errors import InvalidInputError
 from ..._base.numbers import Array, exact_array
-from ..._network.layers import Linear
+from ..._network.layers import Layer, Linear
 from ..._network.network import Network
 from .assembly import LayerMaker, Step, assemble
 from .forms import Forms
@@ -133,6 +133,11 @@ class Graph:
         if not self._is_last_layer(output):
             self.emit(Linear, output)
         return Network(assemble(self._steps, self.variables, self.allowance), input_shape=tuple(input_shape))
+
+    def layers_of(self, tensor: Tensor) -> list[Layer]:
+        """Those that compute it. They are equal for two tensors that were computed alike."""
+        last = {len(self.variables.bounds): Step(Linear, tensor.entries(), 1)}
+        return assemble(self._steps | last, self.variables, self.allowance)
 
     def _is_last_layer(self, output: Tensor) -> bool:
         forms = self.variables.if_short(output.entries())

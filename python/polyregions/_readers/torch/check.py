@@ -27,7 +27,7 @@ def verify(model: torch.nn.Module, trace: Trace, translation: Translation) -> No
         return on_samples(lambda x: np.concatenate([to_numpy(y).ravel() for y in tensors_in(module(x))]))
 
     expected = outputs(model)
-    if readout.notices:
+    if readout.has_ending:
         # A saturated softmax would hide a wrong input to it. So the trace is compared with the model,
         # and the network with the trace before its softmax.
         if not np.allclose(outputs(trace.module), expected, atol=translation.epsilon**0.5, equal_nan=True):

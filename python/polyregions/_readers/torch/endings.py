@@ -1,12 +1,14 @@
-"""The ATen operations that are dropped at the end of a model, and those that may follow them."""
+"""The ATen operations that are read only at the end of a model, and those that may follow them."""
 
 from collections.abc import Callable, Hashable
+from fractions import Fraction
 
 import numpy as np
 
 from ..._base.errors import UnsupportedError
+from ..._network.maps import NEGATION, Map, named
 from ..symbolic import endings
-from ..symbolic.endings import Curve, Ending, Kind, Operand
+from ..symbolic.endings import Ending, Operand
 from ..symbolic.graph import Tensor
 from ..symbolic.readout import Readout
 from .arguments import Arguments, axes_of, value_of
@@ -30,22 +32,42 @@ class Call:
 
 
 Operation = Callable[[Call], Operand]
+_NAMED_ALIKE = [
+    "asinh",
+    "atan",
+    "erf",
+    "exp",
+    "exp2",
+    "expm1",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "sigmoid",
+    "sinh",
+    "softsign",
+    "tanh",
+]
 
 
-def _monotone(function: Curve, *, positive: bool = False) -> Operation:
-    return lambda call: endings.mapped(call.ending(), function, positive=positive)
+def _monotone(step: Map | str) -> Operation:
+    return lambda call: endings.mapped(call.ending(), step)
 
 
 def _softplus(call: Call) -> Ending:
-    return endings.mapped(call.ending(), lambda x: endings.softplus(call.a.beta * x) / call.a.beta)
+    # From its threshold on it returns its argument. From 20, that only rounds.
+    if not call.a.beta or call.a.threshold < 20:
+        raise UnsupportedError("it is not piecewise linear, and jumps at its threshold")
+    beta = Fraction(call.a.beta)
+    return endings.mapped(call.ending(), named("times", beta), "softplus", named("times", 1 / beta))
 
 
-def _celu(call: Call) -> Ending:
-    return endings.mapped(call.ending(), endings.elu(call.a.alpha, 1, 1 / call.a.alpha))
+def _along(name: str) -> Operation:
+    return lambda call: endings.along(call.ending(), [call.a.dim], name)
 
 
-def _softmax(call: Call) -> Ending:
-    return endings.softmax(call.ending(), [call.a.dim])
+def _total(name: str) -> Operation:
+    return lambda call: endings.total(call.ending(), axes_of(call.a), True, name)
 
 
 def _winner(least: Callable[[Arguments], bool]) -> Operation:
@@ -56,13 +78,13 @@ def _winner(least: Callable[[Arguments], bool]) -> Operation:
         else:
             axis = a.dim % x.ndim
         count = x.shape[axis] if hasattr(a, "descending") else getattr(a, "k", 1)
-        return endings.winner(x, axis, (*x.shape[:axis], count, *x.shape[axis + 1 :]), least=least(a))
+        return endings.winner(x, axis, endings.ranking(count), least=least(a))
 
     return run
 
 
-def _comparison(larger: str, smaller: str) -> Operation:
-    return lambda call: call.readout.greater(call.keyed(larger), call.keyed(smaller))
+def _comparison(larger: str, smaller: str, *, strict: bool) -> Operation:
+    return lambda call: call.readout.greater(call.keyed(larger), call.keyed(smaller), strict=strict)
 
 
 def _arithmetic(function: np.ufunc, first: str = "self", second: str = "other") -> Operation:
@@ -70,6 +92,8 @@ def _arithmetic(function: np.ufunc, first: str = "self", second: str = "other") 
         a, b = call.operand(first), call.operand(second)
         if getattr(call.a, "alpha", 1) != 1 or getattr(call.a, "rounding_mode", None):
             raise next(x for x in (a, b) if isinstance(x, Ending)).refusal()
+        if isinstance(b, Ending) and b.total is not None:  # scores less their logsumexp enter only here
+            a = call.readout.enter(*call.keyed(first))
         return endings.arithmetic(function, a, b)
 
     return run
@@ -77,7 +101,7 @@ def _arithmetic(function: np.ufunc, first: str = "self", second: str = "other") 
 
 def _multiply(call: Call) -> Operand:
     for test, other in ((call.operand(), call.operand("other")), (call.operand("other"), call.operand())):
-        if isinstance(test, Ending) and test.kind is Kind.TEST and isinstance(other, Tensor):
+        if isinstance(test, Ending) and test.is_test and isinstance(other, Tensor):
             return call.readout.where(test, other, np.zeros(()))
     return _arithmetic(np.multiply)(call)
 
@@ -111,47 +135,35 @@ def _round(call: Call) -> Ending:
 OPERATIONS: dict[str, Operation] = {
     "argmax": _winner(lambda a: False),
     "argmin": _winner(lambda a: True),
-    "asinh": _monotone(np.arcsinh),
-    "atan": _monotone(np.arctan),
-    "celu": _celu,
-    "elu": lambda call: endings.mapped(
-        call.ending(), endings.elu(call.a.alpha, call.a.scale, call.a.input_scale)
-    ),
-    "erf": _monotone(endings.erf),
-    "exp": _monotone(np.exp),
-    "exp2": _monotone(np.exp2),
-    "expm1": _monotone(np.expm1),
-    "log": _monotone(np.log, positive=True),
-    "log10": _monotone(np.log10, positive=True),
-    "log1p": _monotone(np.log1p, positive=True),
-    "log2": _monotone(np.log2, positive=True),
-    "log_sigmoid_forward": _monotone(lambda x: -endings.softplus(-x)),
-    "_log_softmax": lambda call: endings.mapped(_softmax(call), np.log),
+    "celu": lambda call: endings.celu(call.ending(), call.a.alpha),
+    "elu": lambda call: endings.elu(call.ending(), call.a.alpha, call.a.scale, call.a.input_scale),
+    "ge": _comparison("self", "other", strict=False),
+    "gt": _comparison("self", "other", strict=True),
+    "le": _comparison("other", "self", strict=False),
+    "lt": _comparison("other", "self", strict=True),
+    "log_sigmoid_forward": _monotone("log_sigmoid"),
+    "_log_softmax": _along("log_softmax"),
+    "logsumexp": _total("log_softmax"),
     "pow": _power,
-    "reciprocal": _monotone(np.reciprocal, positive=True),
+    "reciprocal": _monotone(named("power", -1)),
     "round": _round,
-    "sigmoid": _monotone(endings.sigmoid),
     "sign": lambda call: endings.sign(call.ending()),
-    "sinh": _monotone(np.sinh),
-    "_softmax": _softmax,
+    "_softmax": _along("softmax"),
     "softplus": _softplus,
-    "softsign": _monotone(endings.softsign),
-    "sqrt": _monotone(np.sqrt, positive=True),
-    "tanh": _monotone(np.tanh),
-    **dict.fromkeys(["gt", "ge"], _comparison("self", "other")),
-    **dict.fromkeys(["lt", "le"], _comparison("other", "self")),
+    "sqrt": _monotone(named("power", "1/2")),
+    **{name: _monotone(name) for name in _NAMED_ALIKE},
 }
 # They have another meaning on values that are not endings.
 CONTINUATIONS: dict[str, Operation] = {
-    "abs": _monotone(np.abs, positive=True),
+    "abs": lambda call: endings.absolute(call.ending()),
     "add": _arithmetic(np.add),
     "div": _arithmetic(np.divide),
     "masked_fill": _choose("mask", "value", "self"),
     "mul": _multiply,
-    "neg": _monotone(np.negative),
+    "neg": _monotone(NEGATION),
     "rsub": _arithmetic(np.subtract, "other", "self"),
     "sub": _arithmetic(np.subtract),
-    "sum": lambda call: endings.total(call.ending(), axes_of(call.a), keep=True),
+    "sum": _total("normalize"),
     "where": _choose("condition", "self", "other"),
     "alias": lambda call: call.ending(),
     **dict.fromkeys(["bitwise_not", "logical_not"], lambda call: endings.opposite(call.ending())),

@@ -3,49 +3,49 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from functools import lru_cache
+from typing import TypeAlias
 
 from ..._base.numbers import MAX_DIGITS, to_fraction
 from .s_expressions import Form
-from .variables import Variable, Variables
+from .variables import FLOAT_TYPES, ROUNDED, Variable, Variables
 
 Expression: TypeAlias = dict[Variable | None, Fraction]  # None is the key of the constant term
 
-
-class _FloatType(NamedTuple):
-    bits: int
-    least_exponent: int  # of the spacing between neighbours
-    largest: float
-
-
-# From narrow to wide. Any other type has the constants of a double.
-_FLOAT_TYPES = {
-    "bfloat16": _FloatType(8, -133, (2**8 - 1) * 2.0**120),
-    "float16": _FloatType(11, -24, 65504.0),
-    "float32": _FloatType(24, -149, (2**24 - 1) * 2.0**104),
-}
-_NUMBER = re.compile(r"[+-]?(?:[0-9]+(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+(\.[0-9]*)?|(\.[0-9]+))([eE][+-]?0*([0-9]+))?")
+_LARGEST_EXPONENT = 1000  # so that a short word never takes much memory
 
 
 def number(word: str, element_type: str, parent: Form) -> Fraction | float:
-    """The nearest value of a narrow float type. Otherwise an integer is exact, and a decimal is a double."""
+    """The nearest value of a float type, or else the decimal itself."""
     if not (match := _NUMBER.fullmatch(word)):
         raise parent.error(f"{word[:40]!r} is neither a number such as -0.5 nor a declared variable")
-    value, kind = float(word), _FLOAT_TYPES.get(element_type)
-    if kind is None and match.lastindex is None and abs(value) >= 2**53:
-        return to_fraction(word, f"line {parent.line}")
-    if kind is not None and abs(value) <= 2 * kind.largest:
-        exponent = max(math.frexp(value)[1] - kind.bits, kind.least_exponent)
-        steps: Fraction | float = math.ldexp(value, -exponent)
+    value, kind = float(word), FLOAT_TYPES.get(element_type)
+    if kind is None and not math.isinf(value):
+        if element_type == ROUNDED and (match.lastindex or abs(value) < 2**53):
+            return value + 0.0
+        if len(exponent := match[4] or "0") > 4 or int(exponent) > _LARGEST_EXPONENT:
+            raise parent.error(f"{word[:40]} has an exponent beyond the limit of {_LARGEST_EXPONENT}")
+        return _decimal(word) if len(word) <= 100 else to_fraction(word, f"line {parent.line}")
+    if kind is not None and abs(value) <= 2 * kind.largest and not math.isinf(value):
+        shift = max(math.frexp(value)[1] - kind.bits, kind.least_exponent)
+        steps: Fraction | float = math.ldexp(value, -shift)
         if steps % 1 == 0.5:  # perhaps a tie only because the double was rounded
-            steps = to_fraction(word, f"line {parent.line}") / Fraction(2) ** exponent
-        value = math.ldexp(round(steps), exponent)
-    if math.isinf(value) or (kind is not None and abs(value) > kind.largest):
+            steps = to_fraction(word, f"line {parent.line}") / Fraction(2) ** shift
+        value = math.ldexp(round(steps), shift)
+    if kind is None or abs(value) > kind.largest:
         raise parent.error(
             f"{word[:40]} is not a finite number of type {element_type if kind else 'float64'}"
         )
     return value + 0.0  # -0 is 0
+
+
+@lru_cache(maxsize=1 << 12)
+def _decimal(word: str) -> Fraction | float:
+    """A float if that is exact, since floats compare faster."""
+    return value + 0.0 if (value := float(word)) == (exact := Decimal(word)) else Fraction(exact)
 
 
 def variables_in(term: str | Form, parent: Form, variables: Variables) -> Iterator[Variable]:
@@ -56,10 +56,10 @@ def variables_in(term: str | Form, parent: Form, variables: Variables) -> Iterat
         yield variable
 
 
-def widest_type(variables: Iterable[Variable]) -> str:
+def widest_type(variables: Iterable[Variable], real: str) -> str:
     """The type of the constants in a comparison of these."""
     types = {variable.element_type for variable in variables}
-    return max(types, key=list(_FLOAT_TYPES).index) if types and types <= _FLOAT_TYPES.keys() else "Real"
+    return max(types, key=[*FLOAT_TYPES, real].index, default=real)
 
 
 def expression(term: str | Form, parent: Form, variables: Variables, element_type: str) -> Expression:

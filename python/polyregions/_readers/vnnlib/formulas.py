@@ -109,7 +109,7 @@ class Formulas:
             return [[]]
         if any(variable.role == HIDDEN for variable in variables):
             raise formula.unsupported("a constraint on a hidden layer is not supported")
-        element_type = widest_type(variables)
+        element_type = widest_type(variables, self._variables.real)
         values = [expression(side, formula, self._variables, element_type) for side in sides]
         if relation == "!=":  # of all pairs, where the others chain
             self.spend(len(values) * (len(values) - 2), 0, formula)

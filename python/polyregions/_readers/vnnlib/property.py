@@ -4,12 +4,12 @@ A pair violates a `Property` if, for some `Case`, x lies in the case's domain an
 one of the case's alternatives. Inputs and outputs are numbered as in the flattened network.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from ..._base.errors import InvalidInputError
+from ..._base.errors import InvalidInputError, UnsupportedError
 from ..._geometry.box import Box
 from ..._geometry.polyhedron import Polyhedron
 from ..._network.network import Network
@@ -24,10 +24,6 @@ class Row(NamedTuple):
     outputs: Terms
     bound: Fraction
     strict: bool
-
-    def is_met_by(self, x: Sequence[Fraction], y: Sequence[Fraction]) -> bool:
-        total = sum(c * x[i] for i, c in self.inputs) + sum(c * y[i] for i, c in self.outputs)
-        return total < self.bound if self.strict else total <= self.bound
 
 
 Alternative: TypeAlias = tuple[Row, ...]  # all its rows together; with none, every pair meets it
@@ -66,6 +62,12 @@ class Property:
     cases: tuple[Case, ...]
     input_tensors: tuple[Tensor, ...] = ()
     output_tensors: tuple[Tensor, ...] = ()
+    hidden_tensors: tuple[Tensor, ...] = ()
+    # The cases with their decimals rounded to doubles, which the checkpoints of old releases are about.
+    rounded_cases: Callable[[], tuple[Case, ...]] = field(default=tuple, compare=False)
+
+    def rounded_case(self, number: int) -> Case | None:
+        return next(iter(self.rounded_cases()[number:]), None)
 
     def check_fits(self, network: Network) -> None:
         if self.inputs != network.inputs or self.outputs not in (0, network.outputs):
@@ -74,8 +76,10 @@ class Property:
                 f"but the network has {network.inputs} and {network.outputs}"
             )
 
-    def is_violated_by(self, x: Sequence[Fraction], y: Sequence[Fraction]) -> bool:
-        return any(
-            any(all(row.is_met_by(x, y) for row in rows) for rows in alternatives) and domain.contains(x)
-            for domain, alternatives in self.cases
-        )
+    def check_is_real(self) -> None:
+        for name, element_type, _, _ in self.input_tensors + self.output_tensors + self.hidden_tensors:
+            if element_type.lower() != "real":
+                raise UnsupportedError(
+                    f"the property declares {name} as {element_type}, so it is about rounded arithmetic, in "
+                    "which the verdict may differ; for that over the real numbers, pass real=True (--real)"
+                )

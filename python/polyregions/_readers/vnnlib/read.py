@@ -1,14 +1,17 @@
 """Read a VNN-LIB file as a `Property`, or as the sets of inputs that it speaks of."""
 
 import os
-import warnings
 from collections.abc import Hashable
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from ..._base.errors import FormatError, ImportNotice, UnsupportedError
+from ..._base.notices import warn
 from ..._base.numbers import ieee
 from ..._geometry.box import Box
+from ..._geometry.chart import Chart
 from ..._geometry.polyhedron import Polyhedron
 from ..._storage.atomic import PathLike
 from ..._storage.reading import naming, read_text
@@ -16,7 +19,7 @@ from .formulas import Bound, Conjunction, Disjunction, Formulas, closure
 from .input_sets import InputSet
 from .property import Alternative, Case, Property, Row
 from .s_expressions import Form, parse
-from .variables import INPUT, OUTPUT, Variables
+from .variables import HIDDEN, INPUT, OUTPUT, REAL, ROUNDED, Variables
 
 MAX_COEFFICIENTS = 50_000_000  # of all input sets: inputs times (1 + the constraints on several inputs)
 
@@ -35,24 +38,33 @@ def read_property(path: PathLike) -> Property:
     """All that a file says. A notice says so if its constraints contradict each other."""
     result, contradiction = _read(path, inputs_only=False)
     if not result.cases:
-        message = f"{os.fspath(path)}: {contradiction}, so the property holds for every network"
-        warnings.warn(message, ImportNotice, stacklevel=2)
-    return result
+        warn(f"{os.fspath(path)}: {contradiction}, so the property holds for every network", ImportNotice)
+    return replace(result, rounded_cases=cache(partial(_rounded_cases, path, inputs_only=False)))
 
 
-def read_inputs(path: PathLike) -> Property:
-    """What a file says about its inputs: at least one case. If one box holds all others, it alone."""
+def read_inputs(path: PathLike) -> list[Box | Polyhedron]:
+    """The sets of inputs that a file speaks of: at least one. If one box holds all others, it alone."""
     result, contradiction = _read(path, inputs_only=True)
     if not result.cases:
         raise FormatError(f"{os.fspath(path)}: {contradiction}")
-    return Property(
-        result.inputs, result.outputs, _merged(result.cases), result.input_tensors, result.output_tensors
-    )
+    rounded = cache(partial(_rounded_cases, os.path.abspath(path), inputs_only=True))
+
+    def rounded_chart(number: int) -> Chart | None:
+        return next((case.domain._chart() for case in _merged(rounded())[number:]), None)
+
+    domains = [case.domain for case in _merged(result.cases)]
+    for number, domain in enumerate(domains):
+        domain._set(_rounded=partial(rounded_chart, number))
+    return domains
+
+
+def _rounded_cases(path: PathLike, inputs_only: bool) -> tuple[Case, ...]:
+    return _read(path, inputs_only, ROUNDED)[0].cases if os.path.isfile(path) else ()
 
 
 def _merged(cases: tuple[Case, ...]) -> tuple[Case, ...]:
     boxes = [case.domain for case in cases if isinstance(case.domain, Box)]
-    if len(cases) == 1 or len(boxes) < len(cases):
+    if len(cases) <= 1 or len(boxes) < len(cases):
         return cases
     lower, upper = np.array([box.lower for box in boxes]), np.array([box.upper for box in boxes])
     holds_all = ((lower == lower.min(axis=0)) & (upper == upper.max(axis=0))).all(axis=1)
@@ -60,8 +72,8 @@ def _merged(cases: tuple[Case, ...]) -> tuple[Case, ...]:
 
 
 @ieee
-def _read(path: PathLike, inputs_only: bool) -> tuple[Property, FormatError | None]:
-    text, query = read_text(path), _Query(inputs_only)
+def _read(path: PathLike, inputs_only: bool, real: str = REAL) -> tuple[Property, FormatError | None]:
+    text, query = read_text(path), _Query(inputs_only, real)
     with naming(path):
         for command in parse(text):
             query.run(command)
@@ -71,8 +83,8 @@ def _read(path: PathLike, inputs_only: bool) -> tuple[Property, FormatError | No
 class _Query:
     """The declarations and assertions so far."""
 
-    def __init__(self, inputs_only: bool) -> None:
-        self._variables = Variables()
+    def __init__(self, inputs_only: bool, real: str) -> None:
+        self._variables = Variables(real)
         self.formulas = Formulas(self._variables, inputs_only)
         self._common: Conjunction = []  # kept apart, so that it is not copied into every alternative
         self._choices: list[Disjunction] = []
@@ -109,7 +121,8 @@ class _Query:
         if len(tensors := variables.tensors(INPUT)) == 1:
             for case in cases:
                 case.domain._set(_shape=tensors[0].shape)
-        return Property(inputs, variables.count_outputs(), cases, tensors, variables.tensors(OUTPUT))
+        outputs, hidden = variables.tensors(OUTPUT), variables.tensors(HIDDEN)
+        return Property(inputs, variables.count_outputs(), cases, tensors, outputs, hidden)
 
     def _cases(self, inputs: int) -> list[Case]:
         conjunctions = self.formulas.all_of(self._choices, self._last_choice)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from typing import NamedTuple
 
 from ..._base.errors import FormatError
@@ -17,6 +18,23 @@ _NUMBERED = re.compile(r"([XY])_([0-9]{1,9})")
 _INDEXED = re.compile(r"([^\[]*)\[\s*([0-9]{1,9}(?:\s*,\s*[0-9]{1,9})*)?\s*\]")
 
 
+class _FloatType(NamedTuple):
+    bits: int
+    least_exponent: int  # of the spacing between neighbours
+    largest: float
+
+
+# From narrow to wide.
+FLOAT_TYPES = {
+    "bfloat16": _FloatType(8, -133, (2**8 - 1) * 2.0**120),
+    "float16": _FloatType(11, -24, 65504.0),
+    "float32": _FloatType(24, -149, (2**24 - 1) * 2.0**104),
+    "float64": _FloatType(53, -1074, sys.float_info.max),
+}
+REAL = "real"
+ROUNDED = "real, with its decimals rounded to doubles"  # as in the searches that old checkpoints hold
+
+
 class Variable(NamedTuple):
     role: str
     number: int  # among the variables of its role
@@ -26,7 +44,8 @@ class Variable(NamedTuple):
 class Variables:
     """Version 1 declares X_i and Y_i one by one, and version 2 declares named tensors."""
 
-    def __init__(self) -> None:
+    def __init__(self, real: str) -> None:
+        self.real = real  # the type of those that are declared to be real
         self._known: dict[str, Variable] = {}  # all scalars, and the entries of tensors that were used
         self._tensors: dict[str, tuple[str, Tensor]] = {}
         self._scalars: dict[str, set[int]] = {INPUT: set(), OUTPUT: set()}
@@ -38,7 +57,7 @@ class Variables:
         if not (match := _NUMBERED.fullmatch(name)) or command[2:] != expected:
             raise command.error("expected (declare-const X_i Real) for an input, or Y_i for an output")
         role, number = INPUT if match[1] == "X" else OUTPUT, int(match[2])
-        self._known[name] = Variable(role, number, "Real")
+        self._known[name] = Variable(role, number, self.real)
         self._scalars[role].add(number)
 
     def declare_network(self, command: Form) -> None:
@@ -51,6 +70,11 @@ class Variables:
             match = _INDEXED.fullmatch(sides)
             if role not in self._entries or not match or match[1] or name in self._tensors:
                 raise part.error("expected (declare-input NAME TYPE [SHAPE]), with a new name")
+            if element_type.lower() not in (REAL, *FLOAT_TYPES):
+                raise part.unsupported(
+                    f"{name[:40]} has the type {element_type[:40]}, but answers are about real numbers; "
+                    f"declare it as real, or as one of {', '.join(FLOAT_TYPES)}"
+                )
             shape = _integers(match[2])
             self._tensors[name] = role, Tensor(name, element_type, shape, self._entries[role])
             self._entries[role] += math.prod(shape[:MAX_AXES])
@@ -72,7 +96,8 @@ class Variables:
         offset = 0
         for i, side in zip(index, shape, strict=True):
             offset = offset * side + i
-        variable = self._known[word] = Variable(role, first + offset, element_type)
+        kind = self.real if element_type.lower() == REAL else element_type.lower()
+        variable = self._known[word] = Variable(role, first + offset, kind)
         return variable
 
     def tensors(self, role: str) -> tuple[Tensor, ...]:

@@ -1,0 +1,155 @@
+"""Properties and preimages are about the outputs after a sigmoid, a softmax or a label."""
+
+import math
+from fractions import Fraction
+
+import mpmath as mp
+import numpy as np
+import polyregions as pr
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from polyregions._cli import main
+
+
+def line(ending, *rows):
+    """Each score is slope * relu(x) + offset."""
+    slopes, offsets = zip(*rows, strict=True)
+    return pr.Network([pr.ReLU([[1]]), pr.Linear(np.c_[list(slopes)], offsets)], ending=ending)
+
+
+@pytest.fixture
+def check(tmp_path):
+    def check(net, bad, upper=3, **options):
+        names = ["X_0", *(f"Y_{k}" for k in range(net.outputs))]
+        text = "".join(f"(declare-const {name} Real)" for name in names)
+        (tmp_path / "p.vnnlib").write_text(f"{text} (assert (<= -1 X_0 {upper})) (assert {bad})")
+        x = pr.verify(net, tmp_path / "p.vnnlib", **options).counterexample
+        return None if x is None else x[0]
+
+    return check
+
+
+PROBABILITY = line("sigmoid", (1, -2))  # 1/2 at x = 2
+
+
+@pytest.mark.parametrize(
+    ("bad", "upper", "least", "most"),
+    [
+        ("(>= Y_0 0.4)", 2, 2 + math.log(2 / 3), 2),
+        ("(>= Y_0 0.5)", 2, 2, 2),
+        ("(> Y_0 0.5)", 2, None, None),
+        ("(< Y_0 0)", 3, None, None),
+        ("(>= Y_0 1)", 1e300, None, None),
+        ("(> Y_0 0)", 3, -1, 3),
+        ("(<= (* -2 Y_0) -1.4)", 3, 2 + math.log(7 / 3), 3),
+        ("(and (>= Y_0 0.3) (<= Y_0 0.30000000001))", 3, 1.15270213, 1.15270215),
+        ("(or (< Y_0 0.1) (> Y_0 0.8))", 3, None, None),
+        ("(= Y_0 0.9)", 3, None, None),
+    ],
+)
+def test_thresholds_on_a_sigmoid(check, bad, upper, least, most):
+    x = check(PROBABILITY, bad, upper)
+    assert x is None if least is None else least <= x <= most
+
+
+@pytest.mark.parametrize("digits", [10, 40, 300])
+@pytest.mark.parametrize(
+    ("ending", "function"), [("sigmoid", lambda z: 1 / (1 + mp.exp(-z))), ("tanh", mp.tanh)]
+)
+def test_a_threshold_that_misses_the_maximum_by_a_hair(check, ending, function, digits, tmp_path):
+    with mp.workdps(400):
+        below = int(mp.floor(function(mp.mpf(1)) * 10**digits))
+    net, checkpoint = line(ending, (1, -2)), tmp_path / "search"
+    assert check(net, f"(>= Y_0 0.{below + 1})", checkpoint=checkpoint) is None
+    assert check(net, f"(>= Y_0 0.{below + 1})", checkpoint=checkpoint) is None  # from the finished files
+    assert 3 - Fraction(100, 10**digits) < check(net, f"(>= Y_0 0.{below})") <= 3
+
+
+SOFTMAX = line("softmax", (1, 0), (0, 1), (-1, 2))  # all three tie at x = 1
+
+
+@pytest.mark.parametrize(
+    ("ending", "bad", "found"),
+    [
+        ("softmax", "(and (>= Y_1 Y_0) (>= Y_1 Y_2))", 1),
+        ("softmax", "(and (> Y_1 Y_0) (>= Y_1 Y_2))", None),
+        ("softmax, times 100", "(and (>= (* 2 Y_1) (* 2 Y_0)) (<= (- Y_2 Y_1) 0))", 1),
+        ("softmax", "(> Y_1 0.5)", None),
+        ("softmax", "(>= Y_0 0.9)", None),
+        ("softmax", "(or (<= Y_0 0) (>= Y_1 1))", None),
+        ("softmax", "(<= Y_1 0.05)", None),
+        ("log_softmax", "(>= (- Y_0 Y_1) 2)", 3),
+        ("log_softmax", "(> (- Y_0 Y_1) 2)", None),
+        ("tanh", "(and (>= Y_1 Y_0) (>= Y_1 Y_2))", 1),
+        ("argmax", "(= Y_0 1)", None),
+        ("argmax", "(and (< Y_0 0.5) (<= X_0 1))", 1),
+        ("last_argmax", "(and (= Y_0 2) (>= X_0 1))", 1),
+        ("argmax, names 7 3 5", "(< Y_0 5)", None),
+        ("argmax, names 7 3 5", "(and (> Y_0 5) (<= X_0 1))", 1),
+        ("hardmax", "(> Y_1 0)", None),
+        ("positive", "(and (= Y_2 1) (>= X_0 2))", None),
+        ("nonnegative", "(and (= Y_2 1) (>= X_0 2))", 2),
+        ("sign", "(= Y_2 0)", 2),
+    ],
+)
+def test_orders_confidences_and_labels(check, ending, bad, found):
+    assert check(pr.Network(SOFTMAX.layers, ending=ending), bad) == found
+
+
+@given(
+    rows=st.lists(st.tuples(st.integers(-2, 2), st.integers(-2, 2)), min_size=2, max_size=4),
+    level=st.integers(1, 99),
+    relation=st.sampled_from(["<=", ">"]),
+    ending=st.sampled_from(["softmax", "times -1, softmax, times -1, plus 1", "times 2, softmax, power 2"]),
+)
+def test_a_verdict_on_a_probability_agrees_with_a_grid(rows, level, relation, ending, tmp_path_factory):
+    net, path = line(ending, *rows), tmp_path_factory.mktemp("grid") / "p.vnnlib"
+    names = "".join(f"(declare-const Y_{k} Real)" for k in range(len(rows)))
+    path.write_text(
+        f"(declare-const X_0 Real){names}(assert (<= 0 X_0 2))(assert ({relation} Y_0 {level}e-2))"
+    )
+    sign = 1 if relation == ">" else -1
+    try:
+        x = pr.verify(net, path, threads=1).counterexample
+    except pr.UnsupportedError:
+        assert len(rows) > 2  # a pair is always decided
+        return
+    if x is None:
+        assert (sign * (net(np.linspace(0, 2, 200)[:, None])[:, 0] - level / 100) < 1e-12).all()
+    else:
+        assert sign * (net(x)[0] - level / 100) > -1e-12
+
+
+@pytest.mark.parametrize(
+    ("ending", "bad", "message"),
+    [
+        ("sigmoid", "(>= (+ Y_0 Y_1) 1)", "combine several values"),
+        ("sigmoid", "(>= Y_0 X_0)", "combine several values"),
+        ("softmax", "(>= (- Y_0 Y_1) 0.1)", "combine several values"),
+        ("sigmoid, normalize", "(>= Y_0 0.5)", "depends on several scores"),
+        ("top 2", "(= Y_0 1)", "ranking"),
+        ("sigmoid", "(= Y_0 0.7)", "no rational point"),
+        ("softmax", "(>= Y_1 0.34)", "only bounded"),
+    ],
+)
+def test_what_cannot_be_proved_is_refused(check, ending, bad, message):
+    with pytest.raises(pr.UnsupportedError, match=f"{message}.*net.scores"):
+        check(pr.Network(SOFTMAX.layers, ending=ending), bad)
+
+
+def test_the_command_prints_the_outputs_of_the_model(check, tmp_path, capsys):
+    PROBABILITY.save(tmp_path / "net.json")
+    check(PROBABILITY, "(>= Y_0 0.5)", 2)
+    assert main(["verify", str(tmp_path / "net.json"), str(tmp_path / "p.vnnlib")]) == 0
+    assert capsys.readouterr().out == "sat\n((X_0 2.0)\n (Y_0 0.5))\n"
+
+
+def test_exact_preimages():
+    span = pr.Box([-1], [3])
+    assert pr.level_set(PROBABILITY, span, level=0.5).point().tolist() == [2]
+    assert pr.level_set(PROBABILITY, span, level=0).point() is None
+    assert pr.preimage(PROBABILITY, span, target=pr.Box([0.5], [1])).volume() == pytest.approx(1)
+    assert pr.preimage(PROBABILITY, span, target=pr.Box([0], [1])).volume() == pytest.approx(4)
+    first_over_second = pr.Polyhedron([[-1, 1, 0]], [0])
+    assert pr.preimage(SOFTMAX, span, target=first_over_second).volume() == pytest.approx(2)
