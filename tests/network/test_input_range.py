@@ -119,3 +119,45 @@ def test_only_a_domain_that_overshoots_by_rounding_gets_the_clipping_built_in():
     rounded, far = pr.Box([-2, -0.3334], [2.000001, 1]), pr.Box([0, 0], [3, 1])
     assert pr.maximize(NET._clipping_for(rounded), rounded).value == 9
     assert NET._clipping_for(INSIDE) is NET._clipping_for(far) is NET._clipping_for(None) is NET
+
+
+def test_the_second_of_two_networks_clips_too():
+    doubled = pr.Network([pr.Linear(2 * np.eye(2))]).then(NET)
+    assert doubled.exact([[200, 200], [0.5, -0.5]]) == PLAIN.exact([CLIPPED[0], CLIPPED[2]])
+
+
+def test_a_pytorch_copy_clips():
+    torch = pytest.importorskip("torch")
+    model = pr.torch.to_torch(NET)
+    np.testing.assert_allclose(model(torch.tensor(POINTS, dtype=torch.float64)).detach(), PLAIN(CLIPPED))
+    np.testing.assert_allclose(pr.from_torch(model, (2,))(POINTS[:4]), PLAIN(CLIPPED[:4]))
+
+
+def test_a_region_ends_where_the_clipping_begins():
+    assert pr.distance_to_region_boundary(NET, [[1.75, 5], [9, 50]]).tolist() == [0.25, 7]
+
+
+def test_points_are_located_on_a_slice():
+    cells = pr.partition(NET, pr.Slice.segment([-1, 0.5], [2, 0.5]))
+    found = cells.locate([[0.1], [0.4], [0.9], [7]])
+    assert sorted(found[:3]) == [0, 1, 2] and found[3] == -1
+
+
+def test_statements_about_the_whole_space_count_the_clipping():
+    ramp = pr.Network([pr.ReLU([[1]])], input_range=pr.Box([-1], [1]))
+    assert pr.piecewise.piece_bound(ramp) >= 3
+    P, Q = (polytope.upper_vertices() @ [5, 1] for polytope in pr.newton.rational(ramp))
+    assert max(P) - max(Q) == 1
+    with refused():
+        pr.newton.polytope(ramp)
+    with refused():
+        pr.bounds.estimate_c_grad([ramp], [[5]])
+    assert pr.init.steinwart_shift(ramp, data=[[5]]) == pr.Network(
+        [pr.ReLU([[1]], [-1])], input_range=ramp.input_range
+    )
+
+
+def test_classes_are_not_drawn_outside_the_range():
+    ax = pytest.importorskip("matplotlib.figure").Figure().add_subplot()
+    with refused():
+        pr.plot.regions(NET, pr.Box.cube(2, 5), color="class", edges=False, ax=ax)

@@ -283,7 +283,7 @@ class Network(Immutable):
                 f"the outputs of the first network, {self._shapes()}, "
                 f"are not the inputs of the second, {other._shapes()}"
             )
-        return self._with_layers(in_series(self.layers, other.layers))._with_ending(other._ending)
+        return self._with_layers(in_series(self.layers, other._clipping().layers))._with_ending(other._ending)
 
     def __add__(self, other: "Network") -> "Network":
         return self._plus(other, 1) if isinstance(other, Network) else NotImplemented

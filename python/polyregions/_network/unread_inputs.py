@@ -13,7 +13,7 @@ _MANY_INPUTS = 1 << 16
 
 def without_unread_inputs(network: Network) -> Network:
     """The same layers on fewer inputs, if there are many and only sparse layers read them."""
-    if network.inputs < _MANY_INPUTS:
+    if network.inputs < _MANY_INPUTS or network.input_range is not None:
         return network
     widths = [network.inputs, *(layer.units for layer in network.layers)]
     readers: dict[int, tuple[SparseMatrix, Array, Array]] = {}  # with each entry's source and column

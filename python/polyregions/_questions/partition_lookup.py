@@ -31,7 +31,7 @@ class Lookup:
         """As a function of the partition's coordinates."""
         network, domain = self._setting.network, self._setting.domain
         if isinstance(domain, Slice):
-            return Network([Linear(domain.basis.T, domain.origin)]).then(network.scores)
+            return Network([Linear(domain.basis.T, domain.origin)]).then(network.scores._without_range())
         return network
 
     @cached_property

@@ -46,7 +46,8 @@ def distance_to_region_boundary(network: Network, X: Any) -> Floats:
     >>> pr.distance_to_region_boundary(net, [[2, 1], [-0.5, 0], [0, 7]])
     array([1. , 0.5, 0. ])
     """
-    points, batch = check_network(network)._points(X)
+    network = check_network(network)._clipping()  # a region ends where an input begins to be clipped
+    points, batch = network._points(X)
     size = network.inputs + sum(layer.biases.size for layer in network.layers)
     directions = min(network.inputs, max(1, _MOST_VALUES // size))
     step = max(1, _VALUES_AT_ONCE // (size * (directions + 2)))

@@ -9,6 +9,7 @@ import numpy as np
 from .._base.arguments import Real, assume, flag
 from .._base.errors import InvalidInputError
 from .._base.numbers import Floats, to_floats
+from .._network.input_range import check_points
 from .._network.layers import Layer, Linear, Maxout, PiecewiseLayer
 from .._network.network import Network, check_network
 from ._constants import moment_order
@@ -51,6 +52,7 @@ def estimate_c_grad(
         architecture = architecture or sizes
         assume(sizes == architecture, f"networks[{samples - 1}] differs in architecture from networks[0]")
         batch, t = to_floats(network._points(points)[0]), moment_order(order, network.inputs)
+        check_points(network.input_range, network._points(points)[0])
         assume(len(batch) > 0, "points must hold at least one point")
         moments = [_log_moments(network, point, t, include_outputs) for point in batch]
         log_sums = np.logaddexp(log_sums, moments)

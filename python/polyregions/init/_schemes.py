@@ -10,6 +10,7 @@ import numpy as np
 from .._algebra.sparse import compress
 from .._base.arguments import assume, generator, integer, integers
 from .._base.numbers import Floats, to_floats
+from .._network.input_range import clipped
 from .._network.layers import Layer, Linear, Maxout, ReLU
 from .._network.network import Network, check_network
 from . import _samplers
@@ -209,7 +210,7 @@ def steinwart_shift(
         layers.append(layer)
         return layer._activate_floats(layer._features.floats(seen))
 
-    network._unrolled()._forward(points, shift_and_apply)
+    network._unrolled()._forward(to_floats(clipped(network.input_range, points)), shift_and_apply)
     return network._with_layers(layers)._with_ending(network._ending)
 
 

@@ -27,6 +27,8 @@ def convex_parts(source: Layer | Network, output: int | None) -> tuple[tuple[Sum
             "convert a PyTorch model with from_torch"
         )
     source._refuse_ending("a Newton polytope")
+    if source.input_range is not None:
+        source._chart_of(None)  # a polytope speaks of the whole space
     if output is None and source.outputs > 1:
         raise InvalidInputError(
             f"this network has {source.outputs} outputs; choose one with output=, "

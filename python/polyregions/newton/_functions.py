@@ -86,7 +86,7 @@ def rational(
     options = Options(threads, progress, timeout, limit)
     output = checked_output(check_values(network, "a Newton polytope"), output)
     with Monitor(options).setting_up():
-        pair = convex_pair(network, output)
+        pair = convex_pair(network._clipping(), output)
     P, Q = NetworkPolytope._of_outputs(pair, options)
     return P, Q
 

@@ -77,7 +77,8 @@ def piece_bound(network: Network) -> int:
     >>> piece_bound(pr.Network([pr.ReLU([[1], [2]]), pr.Maxout([[[1, 0], [0, 1], [1, 1]]])]))
     9
     """
-    return math.prod(piece_bound_of_sum(_unit_pieces(layer)) for layer in check_network(network).layers)
+    layers = check_network(network)._clipping().layers
+    return math.prod(piece_bound_of_sum(_unit_pieces(layer)) for layer in layers)
 
 
 def _unit_pieces(layer: Layer) -> list[int]:

@@ -12,6 +12,7 @@ from .._algebra.convolution import Convolution
 from .._algebra.sparse import SparseMatrix
 from .._base.errors import InvalidInputError
 from .._base.numbers import exact_array, ieee, to_floats
+from .._geometry.box import Box
 from .._network import layers as _layers
 from .._network.network import Network, check_values
 from ._convolved import Convolved
@@ -44,6 +45,8 @@ def to_torch(network: Network, *, dtype: torch.dtype = torch.float64) -> nn.Modu
     network = check_values(network, "to_torch")
     if not isinstance(dtype, torch.dtype) or not dtype.is_floating_point:
         raise InvalidInputError(f"dtype must be a float type such as torch.float32, not {dtype!r}")
+    if (box := network.input_range) is not None:
+        return nn.Sequential(Clip(box), to_torch(network._without_range(), dtype=dtype)).to(dtype)
     portable = (layer._with_weights(layer._portable_matrix) for layer in network.layers)
     steps = network._with_layers(portable)._steps
     blocks = [_modules(step.layer) for step in steps]
@@ -91,6 +94,21 @@ def _activation(layer: _layers.Layer) -> nn.Module:
 
 def _tensor(values: Any) -> torch.Tensor:
     return torch.tensor(to_floats(exact_array(values, "a parameter")), dtype=torch.float64)
+
+
+class Clip(nn.Module):
+    """Clips flat inputs to a range, which training leaves alone."""
+
+    lower: torch.Tensor
+    upper: torch.Tensor
+
+    def __init__(self, box: Box) -> None:
+        super().__init__()
+        self.register_buffer("lower", torch.tensor(to_floats(box.lower)))
+        self.register_buffer("upper", torch.tensor(to_floats(box.upper)))
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return x.flatten(1).clamp(self.lower, self.upper)
 
 
 class Abs(nn.Module):
