@@ -120,3 +120,13 @@ def test_acas_xu_equals_its_onnx_file_in_single_precision(shared):
     stored = pr.load(shared / "real/acasxu_1_1.nnet", normalize=False)
     rounded = [type(layer)(np.float32(layer.weights), np.float32(layer.biases)) for layer in stored.layers]
     assert tuple(rounded) == pr.load(shared / "real/acasxu_1_1.onnx").layers
+
+
+def test_a_property_that_overshoots_the_range_by_rounding_is_about_the_clipped_network(tmp_path):
+    (net := tmp_path / "identity.nnet").write_text("1,1,1,1,\n1,1,\n0,\n0,\n2,\n0,0,\n3,1,\n1,\n0,\n")
+    (path := tmp_path / "p.vnnlib").write_text(
+        "(declare-const X_0 Real) (declare-const Y_0 Real)"
+        "(assert (<= 0 X_0 0.666667)) (assert (> Y_0 0.6666668))"
+    )
+    assert pr.verify(pr.load(net, normalize=False), path).holds
+    assert not pr.verify(pr.load(net, normalize=False, clip=False), path).holds

@@ -13,7 +13,6 @@ from .._base.errors import RegionLimitError, TimeLimitError, UnsupportedError
 from .._base.numbers import Array, fraction_text
 from .._network.network import Network
 from .._questions.verify import verify_property
-from .._readers.load import load
 from .._readers.vnnlib.property import Property, Tensor
 from .._readers.vnnlib.read import read_property
 from .._search.options import Options
@@ -47,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     options = Options(**arguments.search_options(args), checkpoint=args.checkpoint)
     if args.out is not None:
         arguments.check_folder_of(args.out)
-    network = load(args.file, normalize=args.normalize, check=args.check)
+    network = arguments.read_network(args)
     stated = read_property(args.property)
     result = _result(network, stated, options, args.real)
     print(result, flush=True)
