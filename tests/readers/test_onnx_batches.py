@@ -154,3 +154,38 @@ def test_an_ending_that_joins_the_rows_makes_them_one_input(nodes, shape, tmp_pa
     network = load(source, tmp_path)
     assert network.input_shape == shape and network.ending
     assert_rows_agree(network, source)
+
+
+OF_EACH_ROW = {
+    "softmax": [node("Softmax", "h")],
+    "sigmoid": [node("Sigmoid", "h")],
+    "argmax": [node("ArgMax", "h", axis=1)],
+    "two probabilities of three": [node("Softmax", "h", "p"), node("Gather", "p,i", axis=1)],
+    "one probability of two": [
+        node("Gather", "h,i", "g", axis=1),
+        node("Softmax", "g", "p"),
+        node("Gather", "p,j", axis=1),
+    ],
+    "a softmax, transposed": [
+        node("Transpose", "h", "t"),
+        node("Softmax", "t", "p", axis=0),
+        node("Transpose", "p"),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", OF_EACH_ROW)
+def test_an_ending_of_each_row_is_the_ending_of_the_network(name, tmp_path):
+    one, three = (model([*LAYER, *OF_EACH_ROW[name]], (rows, 2), i=[2, 0], j=[1], **LINES) for rows in (1, 3))
+    network = load(three, tmp_path)
+    assert network.ending and network == load(one, tmp_path)
+    assert_rows_agree(network, three)
+
+
+def test_constant_scores_belong_to_the_row_of_their_softmax(tmp_path):
+    nodes = [node("Transpose", "x", "t"), node("MatMul", "w,t", "z"), node("Add", "z,b", "s")]
+    nodes += [node("Softmax", "s", "p", axis=0), node("Transpose", "p")]
+    source = model(nodes, (3, 2), w=[[1.0, 2], [0, 0], [0, 0]], b=[[0.0], [1], [2]])
+    network = load(source, tmp_path)
+    assert network.input_shape == (2,)
+    assert_rows_agree(network, source)
