@@ -14,6 +14,7 @@ from cell_kinds import BOTH_KINDS
 from hypothesis import given, settings
 from plain_classes import class_of, tied_network
 from plain_outputs import value_at, volume_of_union
+from polyregions._cli import main
 
 SEEDS = range(settings().max_examples)
 
@@ -218,6 +219,22 @@ def test_pictures_leave_out_ties():
     region = pr.decision_region(pr.Network([pr.ReLU(np.eye(2))]), pr.Box.cube(2, 1), label=1)
     polygons, _, _ = pr.plot.preimage(region, ax=Figure().subplots()).get_paths()
     assert polygons.contains_point((-0.5, 0.5)) and not polygons.contains_point((-0.5, -0.5))
+
+
+def test_the_command_meshes_no_ties(tmp_path):
+    trimesh, out = pytest.importorskip("trimesh"), str(tmp_path / "class.obj")
+    pr.Network([pr.ReLU(np.eye(2, 3))]).save(tmp_path / "net.json")
+    assert main(["mesh", str(tmp_path / "net.json"), "--box", "-1", "1", "--label", "1", "-o", out]) == 0
+    assert trimesh.load_mesh(out).volume == pytest.approx(3)
+
+
+def test_the_search_around_a_tie_can_be_stopped():
+    """All regions meet at the origin, and the class wins in none."""
+    rng = np.random.default_rng(0)
+    hidden = [pr.ReLU(rng.normal(size=(60, 6))), pr.ReLU(rng.normal(size=(60, 60)))]
+    never = pr.decision_region(pr.Network([*hidden, pr.Linear([np.zeros(60), -np.ones(60)])]), label=1)
+    with pytest.raises(pr.TimeLimitError):
+        never.count_pieces(timeout=0.1)
 
 
 def test_a_preimage_has_no_truth_value():

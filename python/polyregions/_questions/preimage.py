@@ -323,6 +323,9 @@ class Preimage(Immutable):
     ) -> int:
         """The number of regions whose closure meets it, even in one point.
 
+        Where a class only ties in a region, the regions around that one are searched too. `timeout` covers
+        that search, and `limit` does not count it.
+
         Examples
         --------
         >>> import polyregions as pr
