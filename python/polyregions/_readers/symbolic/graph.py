@@ -65,7 +65,7 @@ class Graph:
     def __init__(self, inputs: int, allowance: Allowance) -> None:
         check_shape([inputs])
         self.variables, self.allowance = Variables(inputs), allowance
-        self._steps: dict[int, Step] = {}  # by the value that each gives
+        self.steps: dict[int, Step] = {}  # by the value that each gives
         self.has_infinities = False
         self._settled: dict[Forms, Forms] = {}
         self._counting = np.arange(0)  # the index of every new tensor is a view of this
@@ -95,7 +95,7 @@ class Graph:
         step = Step(make, features.entries(), rank)
         self.allowance.spend(len(step.features) + len(step.features.columns))
         value = self.variables.add(features.size // rank)
-        self._steps[value] = step
+        self.steps[value] = step
         return self.tensor(self.variables.forms(value), (features.size // rank,))
 
     def convolve(self, convolution: Convolution, x: Tensor) -> Tensor:
@@ -132,7 +132,7 @@ class Graph:
         """The network that computes `output`, without the layers that it does not need."""
         if not self._is_last_layer(output):
             self.emit(Linear, output)
-        return Network(assemble(self._steps, self.variables, self.allowance), input_shape=tuple(input_shape))
+        return Network(assemble(self.steps, self.variables, self.allowance), input_shape=tuple(input_shape))
 
     def layers_of(self, tensor: Tensor) -> list[Layer]:
         """Those that compute it. They are equal for two tensors that were computed alike."""
@@ -142,10 +142,10 @@ class Graph:
     def _is_last_layer(self, output: Tensor) -> bool:
         forms = self.variables.if_short(output.entries())
         return (
-            bool(self._steps)
+            bool(self.steps)
             and forms is not None
             and forms.is_single
-            and np.array_equal(forms.columns, self.variables.forms(max(self._steps)).columns)
+            and np.array_equal(forms.columns, self.variables.forms(max(self.steps)).columns)
             and bool((forms.weights == 1).all())
             and not forms.biases.any()
         )
