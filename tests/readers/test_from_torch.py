@@ -223,8 +223,8 @@ REFUSED = {
     r"batch_norm .*statistics": nn.Sequential(nn.Unflatten(1, (1, 2)), nn.InstanceNorm1d(1)),
     r"module '3'.*Python number": Function(lambda x: x if x.sum() > 0 else -x),
     r"no tensor that depends": Function(torch.zeros_like),
-    r"disagrees with the PyTorch model": Function(lambda x: x + torch.tensor(x.tolist()).square()),
-    r"trace disagrees": Function(lambda x: (x + torch.tensor(x.tolist()).square()).softmax(1)),
+    r"disagrees with the PyTorch model": Function(lambda x: x + (type(x) is torch.Tensor)),
+    r"trace disagrees": Function(lambda x: (x + (type(x) is torch.Tensor)).sigmoid()),
 }
 
 

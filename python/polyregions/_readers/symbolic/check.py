@@ -48,7 +48,7 @@ def verify(network: Network, expected: Array, epsilon: float, source: str) -> No
     """
     if expected.shape[-1] != network.outputs:
         raise mismatch(source, f"it has {network.outputs} outputs and the source {expected.shape[-1]}")
-    finite = np.isfinite(expected).all(axis=-1)  # elsewhere the source overflowed, or rejected the input
+    finite = np.asarray(np.isfinite(expected).all(axis=-1))  # else the source overflowed, or raised
     if not finite.any():
         raise unchecked(f"{source} gave no finite output on random inputs")
     for kind, samples in enumerate(sample_inputs(network)):

@@ -137,7 +137,7 @@ class Graph:
     def layers_of(self, tensor: Tensor) -> list[Layer]:
         """Those that compute it. They are equal for two tensors that were computed alike."""
         last = {len(self.variables.bounds): Step(Linear, tensor.entries(), 1)}
-        return assemble(self._steps | last, self.variables, self.allowance)
+        return assemble(self.steps | last, self.variables, self.allowance)
 
     def _is_last_layer(self, output: Tensor) -> bool:
         forms = self.variables.if_short(output.entries())

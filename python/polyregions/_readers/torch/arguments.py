@@ -1,9 +1,12 @@
 """The arguments of an ATen operation, under their names in its schema."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, is_dataclass
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import torch
 
 from ..._base.errors import UnsupportedError
 from ..symbolic.endings import Ending
@@ -11,6 +14,40 @@ from ..symbolic.graph import Tensor, Value
 from ..symbolic.operations import move
 
 Arguments = SimpleNamespace
+
+
+def tensors_in(value: Any) -> list[torch.Tensor]:
+    """The tensors in nested tuples, lists, dictionaries and data classes, in order."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    elif is_dataclass(value):
+        value = [getattr(value, field.name) for field in fields(value)]
+    if isinstance(value, list | tuple):
+        return [tensor for part in value for tensor in tensors_in(part)]
+    return [value] if isinstance(value, torch.Tensor) else []
+
+
+def name_of(operation: Any) -> str:
+    """It is the same for the variant that works in place."""
+    return str(operation._schema.name.removeprefix("aten::").removesuffix("_"))
+
+
+def bound(operation: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
+    """All arguments that the operation reads, by name."""
+    formal = [argument for argument in operation._schema.arguments if not argument.is_out]
+    defaults = {argument.name: kwargs.get(argument.name, argument.default_value) for argument in formal}
+    return defaults | dict(zip(defaults, args, strict=False))
+
+
+def written(operation: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> list[torch.Tensor]:
+    """The arguments whose entries the operation changes."""
+    if torch.Tag.inplace_view in operation.tags:
+        return []
+    a = bound(operation, args, kwargs) | kwargs
+    names = [x.name for x in operation._schema.arguments if x.alias_info and x.alias_info.is_write]
+    if a.get("training", True):  # batch normalisation does not declare these
+        names += ["running_mean", "running_var"] if "no_training" not in name_of(operation) else []
+    return tensors_in([a.get(name) for name in names])
 
 
 def value_of(operand: Any) -> Value:

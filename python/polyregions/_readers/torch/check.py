@@ -9,17 +9,24 @@ import torch
 from ..._base.errors import UnsupportedError
 from ..._base.numbers import Array
 from ..symbolic import check
+from .arguments import tensors_in
 from .graph import Translation, operation_of
 from .memory import to_numpy
-from .tracing import Trace, tensors_in
+from .tracing import Trace
 
 
 def verify(model: torch.nn.Module, trace: Trace, translation: Translation) -> None:
     readout = translation.readout
 
     def on_samples(function: Callable[[torch.Tensor], Array]) -> Array:
+        """An input that the model rejects, as by an assertion, gets no finite output."""
+        rejected = np.full(len(function(trace.example.clone())), np.nan)
+
         def run(point: Array) -> Array:
-            return function(torch.tensor(point, dtype=trace.example.dtype).reshape(trace.example.shape))
+            try:
+                return function(torch.tensor(point, dtype=trace.example.dtype).reshape(trace.example.shape))
+            except (AssertionError, IndexError, RuntimeError, ValueError):
+                return rejected
 
         return check.run_on_samples(run, translation.network)
 
@@ -30,13 +37,20 @@ def verify(model: torch.nn.Module, trace: Trace, translation: Translation) -> No
     if readout.has_ending:
         # A saturated softmax would hide a wrong input to it. So the trace is compared with the model,
         # and the network with the trace before its softmax.
-        if not np.allclose(outputs(trace.module), expected, atol=translation.epsilon**0.5, equal_nan=True):
-            raise UnsupportedError(
-                "the model's trace disagrees with the model on random inputs; it must compute with PyTorch's "
-                "operations alone, and run the same ones on every input"
-            )
+        _compare_trace(outputs(trace.module), expected, translation.epsilon)
         expected = on_samples(lambda x: readout.expected(_Recorder(trace.module, readout.keys).values_at(x)))
     check.verify(translation.network, expected, translation.epsilon, "the PyTorch model")
+
+
+def _compare_trace(traced: Array, expected: Array, epsilon: float) -> None:
+    finite = np.isfinite(expected)
+    if not finite.any():
+        raise check.unchecked("the PyTorch model gave no finite output on random inputs")
+    if traced.shape != expected.shape or not np.allclose(traced[finite], expected[finite], atol=epsilon**0.5):
+        raise UnsupportedError(
+            "the model's trace disagrees with the model on random inputs; it must compute with PyTorch's "
+            "operations alone, and run the same ones on every input"
+        )
 
 
 class _Recorder(torch.fx.Interpreter):

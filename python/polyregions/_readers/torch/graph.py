@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import torch
+from torch.utils._pytree import tree_map_only
 
 from ..._base.errors import InvalidInputError, UnsupportedError
 from ..._network.network import Network
@@ -16,10 +17,10 @@ from ..symbolic.limits import Allowance
 from ..symbolic.operations import OTHERWISE
 from ..symbolic.readout import Readout
 from . import endings, idioms
-from .arguments import Arguments, with_an_axis
+from .arguments import Arguments, bound, name_of, tensors_in, with_an_axis, written
 from .memory import Memory, Origin
-from .operations import MOVED_ARGUMENTS, MOVES, NEVER_TRUE, NO_READING, OPERATIONS
-from .tracing import Trace, tensors_in
+from .operations import MOVED_ARGUMENTS, MOVES, NEVER_TRUE, OPERATIONS, UNMARKED_VIEWS
+from .tracing import Trace
 
 _Record = Callable[[Any], None]  # labels the result of an operation once it has run
 _Result = Operand | NotAtTheEnd | None  # the last two are refused only if an output depends on them
@@ -27,11 +28,6 @@ _Result = Operand | NotAtTheEnd | None  # the last two are refused only if an ou
 _SUPPORTED = (
     "linear layers, convolutions, batch normalisation, pooling, resizing, changes of shape, sums, products "
     "with constants, ReLU and its leaky, parametric and clipped kinds, abs, max, min, sorting and 1-norms"
-)
-_VIEWS_OF_ANOTHER_TYPE = (
-    torch.ops.aten.view.dtype,
-    torch.ops.aten.view_as_real.default,
-    torch.ops.aten.view_as_complex.default,
 )
 
 
@@ -44,9 +40,32 @@ class Translation(torch.fx.Interpreter):
         self._trace, self._graph = trace, Graph(math.prod(shape), Allowance(math.inf))
         self._memory, self.readout = Memory(self._graph), Readout()
         self.epsilon = torch.finfo(trace.example.dtype).eps
+        self._unread: dict[torch.fx.Node, str] = {}  # operations that have no meaning here, and why
         point = trace.example.clone()
         self._memory.write(point, Origin(self._graph.input.forms), self._graph.input.index)
         self.network = self._finish(tensors_in(self.run(point)), shape)
+        for node, refusal in self._unread.items():
+            if not self._is_harmless(node):
+                raise UnsupportedError(refusal)
+
+    def _is_harmless(self, node: Any) -> bool:
+        """No output reads this result. But the model might read its shape, or catch its failure."""
+        results = tensors_in(self.env[node])
+        if torch.Tag.pointwise in node.target.tags:  # of these, only a division of integers can fail
+            return all(x.is_floating_point() or x.dtype == torch.bool for x in results) or (
+                self._trace.only_asserts(node)
+            )
+        return self._trace.only_asserts(node) and (not results or self._has_fixed_shape(node))
+
+    def _has_fixed_shape(self, node: Any) -> bool:
+        try:
+            args, kwargs = tree_map_only(
+                torch.Tensor, lambda x: x.to("meta"), self.fetch_args_kwargs_from_env(node)
+            )
+            node.target(*args, **kwargs)
+        except RuntimeError:
+            return False
+        return True
 
     def _finish(self, outputs: list[torch.Tensor], shape: Sequence[int]) -> Network:
         if not (origins := self._origins(outputs)):
@@ -64,12 +83,16 @@ class Translation(torch.fx.Interpreter):
             return super().run_node(node)
         name, arguments = operation_of(self, node)
         only_a_view = operation.is_view or torch.Tag.inplace_view in operation.tags
-        if (only_a_view and operation not in _VIEWS_OF_ANOTHER_TYPE) or name in NO_READING:
+        if only_a_view or name in UNMARKED_VIEWS:
             return super().run_node(node)
         # What the operation reads is taken down before it runs, since it may work in place.
         record = self._plan(node, name, operation, arguments)
         result = super().run_node(node)
         record(result)
+        returned = set(map(id, tensors_in(result)))
+        for tensor in written(operation, *self.fetch_args_kwargs_from_env(node)):
+            if id(tensor) not in returned:
+                self._refuse(node, "it changes its arguments in a way that is not supported")(tensor)
         return result
 
     def _plan(self, node: torch.fx.Node, name: str, operation: Any, arguments: dict[str, Any]) -> _Record:
@@ -170,7 +193,7 @@ class Translation(torch.fx.Interpreter):
         return [*values] if isinstance(values, list) else [values, indices]
 
     def _write(self, node: torch.fx.Node, values: list[_Result], result: Any) -> None:
-        if isinstance(result, int | float):
+        if isinstance(result, int | float | complex):
             self._write_refusal(node, "", result)
         for k, tensor in enumerate(tensors_in(result)):
             value = values[k] if k < len(values) else None
@@ -192,11 +215,14 @@ class Translation(torch.fx.Interpreter):
         return partial(self._write_refusal, node, f"{self._trace.place(node)}: {reason}")
 
     def _write_refusal(self, node: torch.fx.Node, refusal: str, result: Any) -> None:
-        if isinstance(result, int | float):  # from here on the trace follows one input only
+        if isinstance(result, bool) and self._trace.only_asserts(node):
+            return
+        if isinstance(result, int | float | complex):  # from here on the trace follows one input only
             raise UnsupportedError(
                 f"{self._trace.place(node)}: the model turns a value that depends on its input into a Python "
                 "number, as `if` and `.item()` do; it must run the same operations on every input"
             )
+        self._unread[node] = refusal
         for tensor in tensors_in(result):
             self._memory.write(tensor, Origin(refusal=refusal))
 
@@ -216,13 +242,4 @@ def operation_of(interpreter: torch.fx.Interpreter, node: torch.fx.Node) -> tupl
     """The name and the arguments of an ATen node that is about to run."""
     if (idiom := idioms.recognised(node)) is not None:
         return idiom[0], {"self": interpreter.env[idiom[1]]}
-    operation: Any = node.target
-    name = operation._schema.name.removeprefix("aten::").removesuffix("_")
-    return name, _bind(operation, *interpreter.fetch_args_kwargs_from_env(node))
-
-
-def _bind(operation: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
-    """All arguments that the operation reads, by name."""
-    formal = [argument for argument in operation._schema.arguments if not argument.is_out]
-    bound = {argument.name: kwargs.get(argument.name, argument.default_value) for argument in formal}
-    return bound | dict(zip(bound, args, strict=False))
+    return name_of(node.target), bound(node.target, *interpreter.fetch_args_kwargs_from_env(node))

@@ -9,6 +9,22 @@ _ATEN = torch.ops.aten
 
 def recognised(node: torch.fx.Node) -> tuple[str, Any] | None:
     """The name of the operation that this node completes or amounts to, and its argument."""
+    idiom = _matched(node)
+    return idiom if idiom is not None and _is_undisturbed(node, idiom[1], set()) else None
+
+
+def _is_undisturbed(node: Any, argument: torch.fx.Node, seen: set[int]) -> bool:
+    """Whether nothing was changed in place, through a view, between the steps from `argument` to `node`."""
+    inputs = [x for x in node.args if isinstance(x, torch.fx.Node)]
+    for x, meaning in zip(inputs, node.meta["reads"], strict=True):
+        if x is argument:
+            seen.add(meaning)
+        elif [meaning] != x.meta["gives"] or not _is_undisturbed(x, argument, seen):
+            return False
+    return len(seen) == 1
+
+
+def _matched(node: torch.fx.Node) -> tuple[str, Any] | None:
     if node.target is _ATEN.pow.Tensor_Scalar and node.args[1] == 1:
         return "alias", node.args[0]
     if node.target is _ATEN.div.Tensor:

@@ -239,10 +239,7 @@ MOVED_ARGUMENTS = {"self", "other", "source", "src", "tensors", "value", "values
 
 NEVER_TRUE = {"isinf", "isnan", "isneginf", "isposinf"}  # of a real number
 
-# These read no entry of their argument, or are views that PyTorch does not mark as such.
-NO_READING = {
-    "_unsafe_view",
-    "unsafe_split",
-    "unsafe_split_with_sizes",
-    *(name for fill in ("empty", "full", "ones", "zeros") for name in (f"{fill}_like", f"new_{fill}")),
-}
+UNMARKED_VIEWS = {"_unsafe_view", "unsafe_split", "unsafe_split_with_sizes"}
+
+# These read no entry of their argument.
+FILLS = {name for fill in ("empty", "full", "ones", "zeros") for name in (f"{fill}_like", f"new_{fill}")}
