@@ -1,6 +1,7 @@
 """Properties and preimages are about the outputs after a sigmoid, a softmax or a label."""
 
 import math
+import pickle
 from fractions import Fraction
 
 import mpmath as mp
@@ -153,3 +154,40 @@ def test_exact_preimages():
     assert pr.preimage(PROBABILITY, span, target=pr.Box([0], [1])).volume() == pytest.approx(4)
     first_over_second = pr.Polyhedron([[-1, 1, 0]], [0])
     assert pr.preimage(SOFTMAX, span, target=first_over_second).volume() == pytest.approx(2)
+
+
+def test_a_preimage_with_an_irrational_threshold():
+    """The probability passes 0.6 at x = 2 + ln 1.5."""
+    confident = pr.preimage(PROBABILITY, pr.Box([-1], [3]), target=pr.Box(["0.6"], [math.inf]))
+    assert PROBABILITY(confident.point())[0] >= 0.6
+    assert (confident.count_pieces(), confident.is_empty()) == (1, False)
+    assert confident.volume(rtol=1e-14) == pytest.approx(1 - math.log(1.5), rel=2e-14)
+    with mp.workdps(80):
+        edge = Fraction(str(2 + mp.log(mp.mpf(3) / 2)))
+    assert [edge + Fraction(1, 10**60)] in confident and [edge - Fraction(1, 10**60)] not in confident
+    assert pickle.loads(pickle.dumps(confident)) == confident != pr.level_set(PROBABILITY, level=0.5)
+    for question in confident.pieces, confident.mesh, confident.betti_numbers:
+        with pytest.raises(pr.UnsupportedError, match=r"net\.scores, whose threshold is about 0\.405465"):
+            question()
+
+
+def test_an_irrational_level():
+    never, once = (pr.level_set(PROBABILITY, pr.Box([-1], [3]), level=level) for level in (0.9, 0.6))
+    assert (never.point(), never.count_pieces(), never.volume()) == (None, 0, 0)
+    with pytest.raises(pr.UnsupportedError, match="no rational point"):
+        once.point()
+
+
+@pytest.mark.parametrize(
+    ("ending", "volumes"),
+    [("argmax", [1, 1, 0]), ("last_argmax", [0, 1, 1]), ("positive", [1, 1]), ("nonnegative", [0, 2])],
+)
+def test_a_class_gets_the_ties_that_its_model_gives_it(ending, volumes):
+    net = line(ending, *([(0, 0), (1, 0), (-1, 0)] if len(volumes) == 3 else [(1, 0)]))
+    span = pr.Box([-1], [1])
+    for label, volume in enumerate(volumes):
+        assert pr.decision_region(net, span, label=label).volume() == pytest.approx(volume)
+        assert pr.level_set(net, span, level=label).volume() == pytest.approx(volume)
+    later = pr.preimage(net, span, target=pr.Box([1], [2]))
+    assert later.volume() == pytest.approx(sum(volumes[1:]))
+    assert later.betti_numbers() == [1, 0] and ([-0.5] in later) == (volumes[0] == 0)

@@ -58,8 +58,9 @@ def distance_to_boundary(
     """The distance from a point to the decision boundary within the domain, and a nearest point of it.
 
     The boundary is the closure of the pieces that `count_boundary_pieces` counts: there the winning class
-    changes. A tie that changes no winner is not on it, so ``abs(x)`` has none. It searches growing balls
-    around `x`, and passes over the parts of them in which bounds show that no other class wins.
+    changes. A tie with the same winner on all sides is not on it, so ``abs(x)`` has none; `decision_region`
+    finds such points. It searches growing balls around `x`,
+    and passes over the parts of them in which bounds show that no other class wins.
 
     Parameters
     ----------

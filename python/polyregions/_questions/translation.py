@@ -42,13 +42,6 @@ def enclosures(network: Network, union: Union) -> Iterator[tuple[Union, Union]]:
             return
 
 
-def exactly(network: Network, union: Union) -> Union:
-    for outer, inner in enclosures(network, union):
-        if outer == inner:
-            return outer
-    raise undecided(network)
-
-
 def undecided(network: Network) -> UnsupportedError:
     return UnsupportedError(
         f"this network ends in {network.ending}, and the answer depends on outputs that lie too near a "
