@@ -1,8 +1,8 @@
 """How large a network each question can take: python benchmarks/reach.py [WORD...]
 
 It widens seeded networks of three hidden ReLU layers until a question takes over a second on one thread. A
-power law through the last widths then gives the units in a layer for a second, a minute and an hour. With 784
-inputs the network is fixed, and the box around a point grows.
+power law through the last widths then gives the units in a layer for a second. With 784 inputs the network is
+fixed, and the box around a point grows.
 """
 
 import argparse
@@ -13,7 +13,6 @@ import numpy as np
 import polyregions as pr
 
 INPUTS = (2, 3, 5, 8, 784)
-TIMES = (1, 60, 3600)
 POINT = np.random.default_rng(0).random(784)
 ONE = {"threads": 1, "progress": False, "timeout": 20}
 
@@ -66,13 +65,12 @@ def measurements(question, inputs):
         size = math.ceil(size * (1 + 2 / (min(inputs, 12) + 1)))
 
 
-def cell(question, inputs):
+def entry(question, inputs):
     sizes, seconds = np.array(list(measurements(question, inputs)), float)[-4:].T
     if inputs == 784:  # each further unit that the box cuts doubles the time, so no power law holds
         return f"{np.exp(np.interp(0, np.log(seconds), np.log(sizes))) * 1e-4:.2g}"
     slope, offset = np.polyfit(np.log(sizes), np.log(seconds), 1)
-    second, minute, hour = (float(f"{math.exp((math.log(t) - offset) / slope):.2g}") for t in TIMES)
-    return f"**{second:,.0f}**, ~{minute:,.0f}, ~{hour:,.0f}"
+    return f"{float(f'{math.exp(-offset / slope):.2g}'):,.0f}"
 
 
 if __name__ == "__main__":
@@ -81,5 +79,5 @@ if __name__ == "__main__":
     words = parser.parse_args().words
     for name, (question, most_inputs) in QUESTIONS.items():
         if not words or any(word in name for word in words):
-            cells = (cell(question, inputs) if inputs <= most_inputs else "" for inputs in INPUTS)
-            print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+            entries = (entry(question, inputs) if inputs <= most_inputs else "" for inputs in INPUTS)
+            print(f"| `{name}` | {' | '.join(entries)} |", flush=True)
