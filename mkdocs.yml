@@ -1,6 +1,8 @@
 site_name: polyregions
 site_description: Count, list and measure the linear regions of ReLU and maxout networks exactly
 strict: true
+validation:
+  anchors: warn
 theme:
   name: material
   font: false
@@ -35,11 +37,9 @@ nav:
       - networks.md
       - counts.md
       - regions.md
-      - measures.md
       - outputs.md
       - shapes.md
       - models.md
-      - large-models.md
       - pictures.md
       - large-runs.md
       - command.md
@@ -55,8 +55,7 @@ nav:
       - sweeps.md
   - Inside:
       - speed.md
+      - methods.md
       - architecture.md
-      - sections.md
-      - simplex.md
       - development.md
   - API reference: api.md

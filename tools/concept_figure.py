@@ -8,15 +8,15 @@ import polyregions as pr
 
 net = pr.Network([pr.ReLU([[1, 0], [0, 1], [1, 1]], [0, 0, -1]), pr.Linear([[1, 1, 0]], [-1.5])])
 box = pr.Box([-1.5, -1.5], [2.5, 2.5])
-cells = pr.partition(net, box)
+partition = pr.partition(net, box)
 figure, (regions, linear, faces, pieces) = plt.subplots(1, 4, figsize=(10, 2.8), layout="constrained")
 
-pr.plot.regions(net, box, color=np.arange(len(cells)), cmap="Set3", legend=False, ax=regions)
+pr.plot.regions(net, box, color=np.arange(len(partition)), cmap="Set3", legend=False, ax=regions)
 for region in pr.regions(net, box):
     centre = region.polyhedron.vertices().astype(float).mean(axis=0)
     regions.text(*centre, "".join(map(str, region.pattern)), ha="center", va="center", fontsize=8)
 
-maps = np.unique(cells.jacobians, axis=0, return_inverse=True)[1].ravel()
+maps = np.unique(partition.jacobians, axis=0, return_inverse=True)[1].ravel()
 pr.plot.regions(net, box, color=maps, cmap="Set3", edges=False, legend=False, ax=linear)
 
 pr.plot.regions(net, box, color=None, ax=faces).edges[0].set(color="tab:blue", linewidth=2)

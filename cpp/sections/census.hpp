@@ -1,4 +1,4 @@
-// What can be counted without visiting the regions. docs/sections.md describes how.
+// What can be counted without visiting the regions. docs/methods.md describes how.
 #pragma once
 
 #include <vector>
