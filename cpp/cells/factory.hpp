@@ -7,7 +7,8 @@
 
 namespace polyregions {
 
-enum class CellKind { automatic, vertices, simplex };
+// `image` asks for image cells even where they do not pay. Where they do not apply, it is `simplex`.
+enum class CellKind { automatic, vertices, simplex, image };
 
 // The vertices of a cell double with each dimension, while a linear program grows only a little.
 constexpr int kFirstSimplexDimension = 7;

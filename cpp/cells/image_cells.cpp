@@ -8,9 +8,6 @@
 namespace polyregions {
 namespace {
 
-// With fewer inputs for each feature of the first stage, the programs of SimplexCells are as small.
-constexpr int kLeastInputsForEachFeature = 6;
-
 // A program on the whole box costs about as much as this many points of the image. A long run of luck buys
 // no more than kMostCredit of them.
 constexpr int kCallsForEachQuestion = 16, kMostCredit = 1 << 14;
@@ -27,8 +24,8 @@ std::unique_ptr<ImageCells> ImageCells::if_suited(Features& features) {
   const auto reads_inputs = [](const Stage& stage) {
     return stage.earliest_source < 0 && stage.kind != StageKind::linear;
   };
-  if (width > kMostImageDimensions || model.dimension() < kLeastInputsForEachFeature * width ||
-      !model.domain.rows.empty() || std::any_of(model.stages.begin() + 1, model.stages.end(), reads_inputs)) {
+  if (width > kMostImageDimensions || !model.domain.rows.empty() ||
+      std::any_of(model.stages.begin() + 1, model.stages.end(), reads_inputs)) {
     return nullptr;
   }
   const FloatBox box(model.domain.lower, model.domain.upper);

@@ -20,7 +20,7 @@ struct ImageCell {
 // goes to SimplexCells on the whole box, which are brought to the same cell only then.
 class ImageCells final : public ProgramStack<ImageCell> {
  public:
-  // Null unless the domain is a box, and the network reads it only through a much narrower first stage.
+  // Null unless the domain is a box, and the network reads it only through a narrow first stage.
   static std::unique_ptr<ImageCells> if_suited(Features& features);
   ImageCells(Features& features, const FloatBox& box);
 
