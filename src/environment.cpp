@@ -1,3 +1,4 @@
+#include "arithmetic/machine.hpp"
 #include "arithmetic/memory.hpp"
 #include "bindings.hpp"
 
@@ -7,6 +8,7 @@ void register_environment(py::module_& module) {
   fraction_type = py::object(py::module_::import("fractions").attr("Fraction")).release();
   // At its first array pybind11 releases the GIL in its own way, which must not happen during Python's exit.
   py::dtype::of<double>();
+  module.def("cpu_quota", &cpu_quota);
   module.def("raise_too_large_as", [](py::object type) {
     static py::handle error;
     error = type.release();
