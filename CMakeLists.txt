@@ -1,9 +1,20 @@
 cmake_minimum_required(VERSION 3.20)
 project(polyregions LANGUAGES CXX)
 
+# By itself, CMake builds the core as a library, and its test. Under pip, it builds the Python module and no test.
+if(SKBUILD)
+  set(by_itself OFF)
+else()
+  set(by_itself ON)
+endif()
+option(POLYREGIONS_PYTHON "Build the Python module" ${SKBUILD})
+option(POLYREGIONS_TESTS "Build the native test, and the module's test hooks" ${by_itself})
 option(POLYREGIONS_WERROR "Treat compiler warnings as errors" OFF)
 set(POLYREGIONS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -16,8 +27,6 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CompileTogether)
 find_package(PPL REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(pybind11 CONFIG REQUIRED)
 
 # The error bounds count roundings, so the compiler may not fuse operations on its own.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra)
@@ -35,16 +44,29 @@ if(POLYREGIONS_SANITIZE)
 endif()
 
 # The bindings hold no hot loop. They take the longest to compile, and so come first.
-add_library(bindings OBJECT)
-compile_together(bindings src OPTIONS -O1)
-target_sources(bindings PRIVATE src/thread_exit.cc) # whose suffix keeps it out of that unit
-set_source_files_properties(src/thread_exit.cc PROPERTIES COMPILE_OPTIONS -fno-exceptions)
-target_include_directories(bindings PRIVATE cpp src)
-target_link_libraries(bindings PRIVATE PPL::gmp pybind11::module)
+if(POLYREGIONS_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  add_library(bindings OBJECT)
+  if(POLYREGIONS_TESTS)
+    compile_together(bindings src OPTIONS -O1 -DPOLYREGIONS_TEST_HOOKS)
+  else()
+    compile_together(bindings src OPTIONS -O1 WITHOUT src/testing)
+  endif()
+  target_sources(bindings PRIVATE src/thread_exit.cc) # whose suffix keeps it out of that unit
+  set_source_files_properties(src/thread_exit.cc PROPERTIES COMPILE_OPTIONS -fno-exceptions)
+  target_include_directories(bindings PRIVATE cpp src)
+  target_link_libraries(bindings PRIVATE PPL::gmp pybind11::module)
+endif()
 
-add_library(polyregions OBJECT)
-target_include_directories(polyregions PRIVATE cpp)
-target_link_libraries(polyregions PRIVATE PPL::ppl Threads::Threads)
+add_library(polyregions STATIC)
+target_include_directories(polyregions PUBLIC cpp)
+target_link_libraries(polyregions PRIVATE PPL::ppl Threads::Threads INTERFACE PPL::gmp)
+# Its headers compute too, so whatever includes them needs the same language and arithmetic.
+get_directory_property(options COMPILE_OPTIONS)
+list(FILTER options INCLUDE REGEX "^-f(fp-contract|max-type-align)")
+target_compile_options(polyregions INTERFACE ${options})
+target_compile_features(polyregions INTERFACE cxx_std_20)
 
 # Each folder is one translation unit. The linker keeps the first copy of an inline function, so those that
 # are optimised least come last.
@@ -68,6 +90,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                               PROPERTIES COMPILE_OPTIONS "${avx2};-mavx512f;-mavx512dq;-mavx512vl;-mavx512bw")
 endif()
 
-pybind11_add_module(_core NO_EXTRAS $<TARGET_OBJECTS:polyregions> $<TARGET_OBJECTS:bindings>)
-target_link_libraries(_core PRIVATE PPL::ppl Threads::Threads)
-install(TARGETS _core DESTINATION polyregions)
+if(POLYREGIONS_PYTHON)
+  # It takes the library's objects and not its archive, so that they come before the bindings.
+  pybind11_add_module(_core NO_EXTRAS $<TARGET_OBJECTS:polyregions> $<TARGET_OBJECTS:bindings>)
+  target_link_libraries(_core PRIVATE PPL::ppl Threads::Threads)
+  install(TARGETS _core DESTINATION polyregions)
+endif()
+
+if(POLYREGIONS_TESTS)
+  enable_testing()
+  add_executable(test_count tests/native/test_count.cpp)
+  target_link_libraries(test_count PRIVATE polyregions)
+  add_test(NAME count COMMAND test_count)
+endif()

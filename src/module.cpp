@@ -22,6 +22,7 @@ void register_piecewise(pybind11::module_&);
 void register_simplex(pybind11::module_&);
 void register_elimination(pybind11::module_&);
 
+void register_control_groups(pybind11::module_&);
 void register_snapshots(pybind11::module_&);
 void register_form_trials(pybind11::module_&);
 void register_ties(pybind11::module_&);
@@ -53,7 +54,9 @@ PYBIND11_MODULE(_core, module) {
   register_simplex(module);
   register_elimination(module);
 
+#ifdef POLYREGIONS_TEST_HOOKS
   pybind11::module_ testing = module.def_submodule("testing", "What only tests call.");
+  register_control_groups(testing);
   register_snapshots(testing);
   register_form_trials(testing);
   register_ties(testing);
@@ -62,4 +65,5 @@ PYBIND11_MODULE(_core, module) {
   register_interpolation(testing);
   register_simplex_proofs(testing);
   register_face_estimates(testing);
+#endif
 }

@@ -62,7 +62,8 @@ void register_walk(py::module_& module) {
   py::enum_<CellKind>(module, "CellKind")
       .value("automatic", CellKind::automatic)
       .value("vertices", CellKind::vertices)
-      .value("simplex", CellKind::simplex);
+      .value("simplex", CellKind::simplex)
+      .value("image", CellKind::image);
   py::class_<Problem, std::shared_ptr<Problem>>(module, "Problem")
       .def(py::init(&make_problem), "network"_a, "chart"_a, "drop_unused"_a, "classes"_a,
            "poll"_a = py::none())
@@ -74,7 +75,6 @@ void register_walk(py::module_& module) {
       .def("count", &Walk::count, Released())
       .def_property_readonly("regions", [](const Walk& walk) { return walk.result.tally.regions.value(); })
       .def_property_readonly("entered", [](const Walk& walk) { return walk.result.tally.entered; })
-      .def_property_readonly("settled", [](const Walk& walk) { return walk.result.tally.settled; })
       .def_property_readonly("undecided", [](const Walk& walk) { return walk.result.statistics.undecided; })
       .def_property_readonly("exact", [](const Walk& walk) { return walk.result.statistics.exact; })
       .def_property_readonly("unfinished", &unfinished);

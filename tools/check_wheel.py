@@ -1,4 +1,4 @@
-"""Check an installed wheel: it counts, uses the libraries that it carries, and has their licences."""
+"""Check an installed wheel: it counts, has no test hooks, and carries its libraries and their licences."""
 
 import importlib.metadata
 import re
@@ -9,6 +9,8 @@ import polyregions as pr
 three_lines = pr.Network([pr.ReLU([[1, 0], [0, 1], [1, 1]], [0, 0, -1])])
 for method in ("exact", "ppl"):
     assert pr.count_regions(three_lines, method=method) == 7, method
+
+assert not hasattr(pr._core, "testing"), "the wheel has the test hooks"
 
 files = importlib.metadata.files("polyregions")
 names = {file.name for file in files}

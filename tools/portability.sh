@@ -17,7 +17,7 @@ export OMP_NUM_THREADS=1 PYTHONPATH=$folder/site
 
 # build PYTHON [CMAKE_DEFINITION...] installs the package in $folder/site.
 build() {
-  local python=$1 definitions=(POLYREGIONS_WERROR=ON "${@:2}")
+  local python=$1 definitions=(POLYREGIONS_WERROR=ON POLYREGIONS_TESTS=ON "${@:2}")
   echo "==> Compiling polyregions in $folder"
   SKBUILD_BUILD_DIR=$folder/cmake "$python" -m pip install --quiet --no-build-isolation --no-deps --upgrade \
     --target "$folder/site" "${definitions[@]/#/--config-settings=cmake.define.}" .
@@ -63,13 +63,14 @@ END
 
   echo "==> Cross-compiling polyregions in $folder"
   cmake -S . -B "$folder/cmake" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DPOLYREGIONS_WERROR=ON \
+    -DPOLYREGIONS_PYTHON=ON -DPOLYREGIONS_TESTS=ON \
     -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
     -DCMAKE_CXX_FLAGS="-Wno-psabi -idirafter $root/usr/include -idirafter $root/usr/include/aarch64-linux-gnu" \
     -DCMAKE_FIND_ROOT_PATH="$root" \
     -DPython_EXECUTABLE="$folder/python" -DPython_INCLUDE_DIR="$(echo "$root"/usr/include/python3.*)" \
     -DPYBIND11_USE_CROSSCOMPILING=OFF -Dpybind11_DIR="$(python -m pybind11 --cmakedir)" \
     -DCMAKE_LIBRARY_ARCHITECTURE=aarch64-linux-gnu
-  cmake --build "$folder/cmake" -- --quiet
+  cmake --build "$folder/cmake" --target _core -- --quiet
   rm -rf "$folder/site"
   mkdir "$folder/site"
   cp -r python/polyregions "$folder/site"

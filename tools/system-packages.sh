@@ -2,7 +2,7 @@
 # Install the system packages that are missing, and say which.
 #   system-packages.sh build   a C++ compiler, PPL, GMP, and Python's headers and venv module
 #   system-packages.sh mpi     an MPI, for the tests of MPI executors
-#   system-packages.sh clang aarch64 conda ccache   what portability.sh needs; any may be named together
+#   system-packages.sh clang aarch64 conda ccache   what portability.sh and sanitize.sh need; any may be named together
 set -euo pipefail
 
 python=${PYTHON:-python3}

@@ -7,7 +7,9 @@ root=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-SKBUILD_BUILD_DIR=build/release python -m pip wheel --quiet --no-build-isolation --no-deps -w "$scratch/plain" .
+# The build folder remembers its options, and `make test` shares it.
+SKBUILD_BUILD_DIR=build/release SKBUILD_CMAKE_DEFINE=POLYREGIONS_TESTS=OFF \
+  python -m pip wheel --quiet --no-build-isolation --no-deps -w "$scratch/plain" .
 auditwheel repair -w "$scratch/repaired" "$scratch"/plain/*.whl
 
 cd "$scratch"

@@ -116,6 +116,7 @@ py::tuple vertex_tuple(const VertexSnapshot& v) {
 }  // namespace
 
 void register_snapshots(py::module_& module) {
+  module.def("settled", [](const Walk& walk) { return walk.result.tally.settled; });
   module.def("share_vertex", [](const Problem& problem) {
     py::list views;
     for (const auto& view : run_released([&] { return share_vertex(problem); }))

@@ -33,8 +33,8 @@ def compare(problem):
     for ask in (_core.count_faces, _core.count_bounded_regions, _core.Walk.count):
         (quick, answer), (plain, expected) = run(problem, ask), run(problem, ask, sections=False)
         assert (answer, quick.regions, quick.entered) == (expected, plain.regions, plain.entered)
-        assert plain.settled == 0
-    return quick.settled > 0
+        assert _core.testing.settled(plain) == 0
+    return _core.testing.settled(quick) > 0
 
 
 def arrangement(rows, biases=None):
@@ -95,7 +95,7 @@ def test_a_box_in_which_the_walk_lists_no_vertices_is_one_batch(inputs, units):
     """The second has so many deep sections that some must be recounted."""
     problem = prepare(pr.init.he(inputs, [units], rng=1), pr.Box.cube(inputs, 50))
     quick, plain = run(problem)[0], run(problem, sections=False)[0]
-    assert (quick.regions, quick.settled) == (plain.regions, 1)
+    assert (quick.regions, _core.testing.settled(quick)) == (plain.regions, 1)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
