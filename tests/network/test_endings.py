@@ -21,6 +21,7 @@ TRUE = {
     "exp, power 1/2": lambda x: mp.exp(x / 2),
     "softplus, power -2": lambda x: mp.log1p(mp.exp(x)) ** -2,
     "exp": mp.exp,
+    "times -1, exp": lambda x: mp.exp(-x),
     "exp2": lambda x: 2**x,
     "expm1": mp.expm1,
     "softplus, log": lambda x: mp.log(mp.log1p(mp.exp(x))),
@@ -64,6 +65,33 @@ def test_bounds_enclose_the_crossing(text, x, digits):
         assert low < math.inf and high > -math.inf
         assert low == -math.inf or sign * (TRUE[text](real(low)) - real(level)) <= 1e-70
         assert high == math.inf or sign * (TRUE[text](real(high)) - real(level)) >= -1e-70
+
+
+@pytest.mark.parametrize("digits", [2, 3, 5, 8, 24, 120])
+def test_bounds_hold_at_the_ends_of_each_method(digits):
+    """Where a method gives up or cuts its digits, and where a later rounding would hide a wrong one."""
+    with mp.workdps(200):
+        cases = [
+            (lambda r: r.exp(Fraction(20_001)), mp.exp(20_001)),
+            (lambda r: r.exp(Fraction(-20_001)), mp.exp(-20_001)),
+            (lambda r: r.exp(20_000 + Fraction(1, 10**150)), mp.exp(20_000 + mp.mpf(10) ** -150)),
+            (lambda r: r.exp(-20_000 - Fraction(1, 10**150)), mp.exp(-20_000 - mp.mpf(10) ** -150)),
+            (lambda r: r.tan(Fraction(1)), mp.tan(1)),
+            (lambda r: r._pi(), +mp.pi),
+            (lambda r: r._root_pi(), mp.sqrt(mp.pi)),
+        ]
+        for bound, true in cases:
+            low, high = (bound(Rounding(digits, up)) for up in (False, True))
+            assert low < math.inf and real(low) < true and (high == math.inf or true < real(high))
+
+
+def test_erf_has_no_upper_bound_beyond_its_search():
+    assert Rounding(3, up=True).inverse_erf(1 - Fraction(1, 10**35)) > 8.8
+
+
+def test_any_score_may_give_a_probability():
+    bounds = [maps.crossing(chain_of("softmax"), Fraction(1, 2), Rounding(5, up)) for up in (False, True)]
+    assert bounds == [-math.inf, math.inf]
 
 
 @pytest.mark.parametrize("text", TRUE)

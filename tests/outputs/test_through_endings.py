@@ -11,6 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from polyregions._cli import main
+from polyregions._questions import translation
+from polyregions._questions.targets import Condition
 
 
 def line(ending, *rows):
@@ -77,6 +79,8 @@ SOFTMAX = line("softmax", (1, 0), (0, 1), (-1, 2))  # all three tie at x = 1
         ("softmax", "(and (> Y_1 Y_0) (>= Y_1 Y_2))", None),
         ("softmax, times 100", "(and (>= (* 2 Y_1) (* 2 Y_0)) (<= (- Y_2 Y_1) 0))", 1),
         ("softmax", "(> Y_1 0.5)", None),
+        ("softmax", "(>= Y_1 0.34)", None),
+        ("softmax, normalize", "(>= Y_1 0.34)", None),  # as skl2onnx ends a logistic regression
         ("softmax", "(>= Y_0 0.9)", None),
         ("softmax", "(or (<= Y_0 0) (>= Y_1 1))", None),
         ("softmax", "(<= Y_1 0.05)", None),
@@ -131,12 +135,49 @@ def test_a_verdict_on_a_probability_agrees_with_a_grid(rows, level, relation, en
         ("sigmoid, normalize", "(>= Y_0 0.5)", "depends on several scores"),
         ("top 2", "(= Y_0 1)", "ranking"),
         ("sigmoid", "(= Y_0 0.7)", "no rational point"),
-        ("softmax", "(>= Y_1 0.34)", "only bounded"),
+        ("softmax", "(= Y_1 0.3)", "only bounded"),
     ],
 )
 def test_what_cannot_be_proved_is_refused(check, ending, bad, message):
     with pytest.raises(pr.UnsupportedError, match=f"{message}.*net.scores"):
         check(pr.Network(SOFTMAX.layers, ending=ending), bad)
+
+
+@pytest.mark.parametrize(
+    ("bad", "holds"),
+    [("(>= Y_0 0.86)", False), ("(>= Y_0 0.87)", True), ("(<= Y_2 0.016)", False), ("(<= Y_2 0.015)", True)],
+)
+def test_a_probability_of_three_is_decided_near_its_extreme(check, bad, holds):
+    """At x = 3 the probabilities are 0.8668, 0.1173 and 0.0159."""
+    assert (check(SOFTMAX, bad) is None) == holds
+
+
+def test_a_point_is_placed_by_its_own_probability():
+    confident = pr.preimage(SOFTMAX, target=pr.Box([SOFTMAX([2])[0], 0, 0], [1, 1, 1]))
+    assert [2 + 1e-9] in confident and [2 - 1e-9] not in confident
+
+
+SCORES = st.lists(st.fractions(-2, 2, max_denominator=8), min_size=4, max_size=4)
+
+
+@given(scores=SCORES, other=SCORES, digits=st.sampled_from([1, 2, 3]), factor=st.sampled_from([1, 3]))
+def test_translations_enclose_a_probability(scores, other, digits, factor):
+    """With few digits, and a level beside the true value, where one of the bounds is tight."""
+    ending = line(f"times {factor}, softmax", *[(0, 0)] * 4)._ending
+    with mp.workdps(60):
+        sizes = [mp.exp(mp.mpf(factor * score.numerator) / score.denominator) for score in scores]
+        true = Fraction(str(sizes[0] / sum(sizes)))
+    for sign in 1, -1:
+        for holds, margin in (True, Fraction(1, 10**30)), (False, Fraction(-1, 10**30)):
+            condition = Condition(((0, Fraction(sign)),), margin - sign * true)
+            side = translation._Translator(ending, digits, holds, [other, scores]).union([[condition]])
+            assert translation.is_met(side, (), scores) == holds
+
+
+def test_a_label_among_many_classes_is_one_polyhedron():
+    net = line("argmax", *((2 * k, -k * k) for k in range(1000)))  # the nearest whole number
+    level = pr.level_set(net, pr.Box([0], [1000]), level=500)
+    assert len(level._conditions) == 1 and level.volume() == pytest.approx(1)
 
 
 def test_the_command_prints_the_outputs_of_the_model(check, tmp_path, capsys):

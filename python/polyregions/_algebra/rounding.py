@@ -75,7 +75,7 @@ class Rounding(NamedTuple):
         if y == 0 or y >= 1:
             return y and math.inf
         judge = Rounding(min(self.digits, 40), not self.up)
-        half_root_pi = judge.flipped().power(judge.flipped()._pi(), Fraction(1, 2)) / 2
+        half_root_pi = judge.flipped()._root_pi() / 2
 
         def is_bound(x: Fraction) -> bool:
             terms = (x ** (2 * k + 1) / (math.factorial(k) * (2 * k + 1)) for k in count())
@@ -89,6 +89,9 @@ class Rounding(NamedTuple):
             middle = (bound + other) / 2
             bound, other = (middle, other) if is_bound(middle) else (bound, middle)
         return bound
+
+    def _root_pi(self) -> Extended:
+        return self.power(self._pi(), Fraction(1, 2))
 
     def _pi(self) -> Fraction:
         """Four times the sum of the arc tangents of 1/2 and 1/3."""

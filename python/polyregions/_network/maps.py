@@ -7,6 +7,7 @@ import math
 import reprlib
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -169,6 +170,7 @@ _TAKES: dict[str, Callable[..., bool]] = {
 }
 _JOINED = {
     ("exp", "normalize"): "softmax",
+    ("softmax", "normalize"): "softmax",
     ("softmax", "log"): "log_softmax",
     ("sigmoid", "log"): "log_sigmoid",
     ("log_softmax", "exp"): "softmax",
@@ -276,6 +278,7 @@ def as_sigmoid(chain: Chain) -> Chain | None:
     return followed_by(chain[:start], Map(name), *chain[start + 1 :])
 
 
+@lru_cache(maxsize=1 << 10)
 def crossing(chain: Chain, level: Extended, rounding: Rounding) -> Extended:
     """A bound on the score at which a chain without labels crosses a level, given its row's other scores."""
     for k, (name, numbers) in reversed(list(enumerate(chain))):

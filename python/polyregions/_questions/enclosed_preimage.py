@@ -1,6 +1,7 @@
 """A preimage that no rational conditions describe, as that of 0.9 under a sigmoid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 
@@ -15,8 +16,8 @@ from .translation import enclosures, find, undecided
 class EnclosedPreimage(Preimage):
     """Its conditions are on the outputs. It answers where the exact preimages around it agree."""
 
-    def _sides(self) -> Iterator[tuple[int, Preimage, Preimage]]:
-        for number, sides in enumerate(enclosures(self.network, self._conditions)):
+    def _sides(self, *near: Sequence[Fraction]) -> Iterator[tuple[int, Preimage, Preimage]]:
+        for number, sides in enumerate(enclosures(self.network, self._conditions, near)):
             outer, inner = (Preimage._of(self.network, self.domain, side, "") for side in sides)
             yield number, outer, inner
 
@@ -37,7 +38,8 @@ class EnclosedPreimage(Preimage):
         return found[0] if found else None
 
     def _holds(self, y: Vector) -> bool:
-        for _, outer, inner in self._sides():
+        assert self._chart is not None
+        for _, outer, inner in self._sides(self.network._values.exact(self._chart.to_input(y))):
             if (holds := outer._holds(y)) == inner._holds(y):
                 return holds
         raise undecided(self.network)
