@@ -5,7 +5,7 @@
 
 #include "cells/factory.hpp"
 #include "cells/point_cell.hpp"
-#include "search/walker.hpp"
+#include "search/unit_walker.hpp"
 
 namespace polyregions {
 
@@ -46,7 +46,7 @@ class StarCells final : public Cells {
 class Star : private Visitor {
  public:
   explicit Star(const Problem& problem)
-      : features_(problem, true), cells_(features_), walker_(features_, cells_, this) {}
+      : features_(problem, true), cells_(features_), walker_(features_, cells_, this, tally_) {}
 
   // Calls `action` with the states of each region around the point, until it returns false.
   void for_each_region(IntegerVector point, std::function<bool(std::span<const State>)> action);
@@ -59,7 +59,8 @@ class Star : private Visitor {
 
   Features features_;
   StarCells cells_;
-  Walker walker_;
+  Tally tally_;
+  UnitWalker walker_;
   std::function<bool(std::span<const State>)> action_;
   bool wanted_ = true;
 };

@@ -64,7 +64,7 @@ class WinnerSearch final : private Visitor {
       : tests_(target),
         features_(problem, true),
         cells_(make_cells(features_, kind)),
-        walker_(features_, *cells_, this) {}
+        walker_(features_, *cells_, this, tally_) {}
 
   // As Closure::faces. Unless it `wants_all`, it ends at the first.
   std::vector<IntegerVector> faces(size_t alternative, Features& tied, Cells& tied_cells, bool wants_all);
@@ -82,7 +82,8 @@ class WinnerSearch final : private Visitor {
   TargetTests tests_;
   Features features_;
   const std::unique_ptr<Cells> cells_;
-  Walker walker_;
+  Tally tally_;
+  UnitWalker walker_;
   std::vector<Cut> cuts_;
   std::vector<int> shared_;
 
@@ -112,7 +113,7 @@ std::vector<IntegerVector> WinnerSearch::faces(size_t alternative, Features& tie
     part_.rows.push_back(exact_output(tied, condition.output));
 
   if (!note.latest_winner.empty()) add_face(note.latest_winner);
-  for (walker_.start({}); !is_done() && walker_.busy(); walker_.step()) poll_interrupt();
+  for (walker_.start({}); !is_done() && walker_.forks().busy(); walker_.step()) poll_interrupt();
   if (!may_have_winner_) with_note(problem, alternative, [](WinnerNote& kept) { kept.has_no_winner = true; });
   return std::move(faces_);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cells/point_cell.hpp"
-#include "search/walker.hpp"
+#include "search/unit_walker.hpp"
 
 namespace polyregions {
 
@@ -9,7 +9,7 @@ namespace polyregions {
 class Locator : private Visitor {
  public:
   explicit Locator(const Problem& problem, PointCell::Axes axes = PointCell::Axes::model)
-      : features_(problem, true), cell_(features_, axes), walker_(features_, cell_, this) {}
+      : features_(problem, true), cell_(features_, axes), walker_(features_, cell_, this, tally_) {}
 
   // `vectors` are as for PointCell::place. The result has that region's states and forms until the next call.
   Features& locate(std::vector<IntegerVector> vectors) {
@@ -24,7 +24,8 @@ class Locator : private Visitor {
 
   Features features_;
   PointCell cell_;
-  Walker walker_;
+  Tally tally_;
+  UnitWalker walker_;
 };
 
 }  // namespace polyregions

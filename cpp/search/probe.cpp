@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "arithmetic/interrupt.hpp"
-#include "search/walker.hpp"
+#include "search/region_walkers.hpp"
 
 namespace polyregions {
 namespace {
@@ -74,6 +74,7 @@ class Prober {
  public:
   Prober(Walker& walker, const Features& features, const ProbePlan& plan, uint64_t seed)
       : walker_(walker),
+        forks_(walker.forks()),
         features_(features),
         places_(places_of_units(features.model())),
         plan_(plan),
@@ -86,12 +87,12 @@ class Prober {
     result_ = {kNothing, kNothing, std::vector(plan_.census ? places_.size() : 0, kNothing)};
     walker_.start({});
     step(0, 0);
-    while (walker_.busy()) {
-      Choice& choice = choices_[walker_.depth() - 1];
+    while (forks_.busy()) {
+      Choice& choice = choices_[forks_.depth() - 1];
       if (choice.keeps_next()) {
         step(choice.place, choice.weight);
       } else {
-        walker_.skip_child();
+        forks_.skip_child();
       }
     }
     return std::move(result_);
@@ -101,7 +102,7 @@ class Prober {
   // Enters a cell that was cut by the unit at `first_place`, and goes on to its fork or its region.
   void step(int first_place, double weight) {
     poll_interrupt();
-    const int depth = walker_.depth();
+    const int depth = forks_.depth();
     const Clock::time_point start = Clock::now();
     walker_.step();
     const std::chrono::duration<double> elapsed = Clock::now() - start;
@@ -111,9 +112,9 @@ class Prober {
     const Integer found = walker_.tally().regions.value() - result_.found;
     result_.found += found;
     if (found > 0) add_logarithm(result_.regions, weight + log2_of(found));
-    const bool forked = walker_.depth() > depth;
+    const bool forked = forks_.depth() > depth;
     if (plan_.census && (forked || found > 0)) {
-      const int end = forked ? places_[walker_.fork_unit()] : int(places_.size());
+      const int end = forked ? places_[forks_.top().unit] : int(places_.size());
       for (int place = first_place; place < end; ++place) add_logarithm(result_.cells[place], weight);
     }
     if (forked) {
@@ -134,13 +135,13 @@ class Prober {
 
   Choice choose_by_length(double weight) {
     const Model& model = features_.model();
-    const int stage = model.stage_of(walker_.fork_unit()),
-              unit = walker_.fork_unit() - model.stages[stage].first_unit;
+    const int stage = model.stage_of(forks_.top().unit),
+              unit = forks_.top().unit - model.stages[stage].first_unit;
     std::vector<Stretch> parts;
     std::vector<double> guesses;
-    for (const State state : walker_.waiting_states()) {
+    for (const State state : forks_.top().waiting()) {
       Stretch& part = parts.emplace_back(*stretch_);
-      for (const State rival : walker_.waiting_states()) {
+      for (const State rival : forks_.top().waiting()) {
         if (rival == state) continue;
         part.clip(features_, model.stages[stage].kind == StageKind::max
                                  ? winning_cut(model, stage, unit, state, rival)
@@ -158,7 +159,7 @@ class Prober {
     if (const std::vector<double> guesses = walker_.guess_children(); !guesses.empty())
       return choose_in_proportion(guesses, weight);
     if (stretch_) return choose_by_length(weight);
-    const int place = places_[walker_.fork_unit()], children = walker_.waiting_children();
+    const int place = places_[forks_.top().unit], children = int(forks_.top().waiting().size());
     const double ideal = plan_.targets.empty() ? 1 : children * std::exp2(weight - plan_.targets[place]);
     const int kept = int(std::clamp<double>(std::round(ideal), 1, std::min(children, spare_ + 1)));
     spare_ -= kept - 1;
@@ -166,6 +167,7 @@ class Prober {
   }
 
   Walker& walker_;
+  ForkStack& forks_;
   const Features& features_;
   const std::vector<int> places_;
   const ProbePlan& plan_;
@@ -183,11 +185,11 @@ Probe probe(const Problem& problem, CellKind kind, const ProbePlan& plan, uint64
   const int units = problem.model.units();
   if (plan.spare < 0 || (!plan.targets.empty() && int(plan.targets.size()) != units))
     throw std::invalid_argument("the plan does not belong to this search");
-  Features features(problem, true);
-  const std::unique_ptr<Cells> cells = make_cells(features, kind);
-  Walker walker(features, *cells, nullptr);
-  walker.shorten_batches();
-  return Prober(walker, features, plan, seed).run();
+  SearchOptions options;
+  options.cells = kind;
+  RegionWalkers walkers(problem, options, nullptr);
+  walkers.units().shorten_batches();
+  return Prober(walkers.walker_for({}), walkers.features(), plan, seed).run();
 }
 
 }  // namespace polyregions

@@ -20,17 +20,17 @@ struct Abandoned {};
 
 class Team {
  public:
-  Team(const Problem& problem, std::vector<Path> tasks, const SearchOptions& options)
-      : problem_(problem),
+  Team(const MakeWorker& make_worker, std::vector<Path> tasks, const SearchOptions& options)
+      : make_worker_(make_worker),
         options_(options),
         waiting_(std::make_move_iterator(tasks.begin()), std::make_move_iterator(tasks.end())) {}
 
-  SearchResult run(std::span<Visitor* const> visitors) {
+  SearchResult run() {
     std::vector<std::thread> threads;
     guarded([&] {
       for (int i = 0; i < options_.threads; ++i) {
-        threads.emplace_back([this, visitor = visitors.empty() ? nullptr : visitors[i]] {
-          guarded([&] { work(visitor); });
+        threads.emplace_back([this, i] {
+          guarded([&] { work(i); });
           const std::lock_guard lock(mutex_);
           ++retired_;
           all_retired_.notify_one();
@@ -73,25 +73,22 @@ class Team {
     work_changed_.notify_all();
   }
 
-  void work(Visitor* visitor) {
+  void work(int thread) {
     const DefaultFloatEnvironment environment;
     const InterruptScope interrupts([this] {
       if (abandoning_.load(std::memory_order_relaxed)) throw Abandoned{};
     });
-    Features features(problem_, options_.certified);
-    const std::unique_ptr<Cells> cells = make_cells(features, options_.cells);
-    Walker walker(features, *cells, visitor, options_.sections);
+    const std::unique_ptr<Worker> worker = make_worker_(thread);
     while (std::optional<Path> task = take_task()) {
-      walker.start(std::move(*task));
-      walk(walker);
+      std::vector<Path> rest = walk(*worker, *task);
       const std::lock_guard lock(mutex_);
-      for (Path& path : walker.unfinished()) waiting_.insert(std::move(path));
+      for (Path& path : rest) waiting_.insert(std::move(path));
       if (--working_ == 0) work_changed_.notify_all();
     }
     const std::lock_guard lock(mutex_);
-    result_.tally += walker.tally();
-    result_.statistics.undecided += cells->statistics.undecided;
-    result_.statistics.exact += cells->statistics.exact;
+    result_.tally += worker->tally;
+    result_.statistics.undecided += worker->statistics().undecided;
+    result_.statistics.exact += worker->statistics().exact;
   }
 
   std::optional<Path> take_task() {
@@ -107,34 +104,40 @@ class Team {
     return task;
   }
 
-  void walk(Walker& walker) {
-    const Tally& tally = walker.tally();
+  // Returns what is left of the task.
+  std::vector<Path> walk(Worker& worker, const Path& task) {
+    const Tally& tally = worker.tally;
+    Walker* walker = nullptr;
     uint64_t reported = tally.regions.saturated();
     const auto report = [&] {
       const uint64_t found = tally.regions.saturated() - std::exchange(reported, tally.regions.saturated());
       const uint64_t regions = add_regions(found);
       if (regions > options_.limit) stop(false);
-      leave_room(walker, regions);
+      leave_room(*walker, regions);
       if (!advanced_ && (found > 0 || tally.settled > 0)) advanced_ = true;
     };
-    leave_room(walker, regions_);
     const int interval = options_.limit < kRegionsBetweenReports ? 1 : kStepsBetweenReports;
     try {
-      for (int until_report = interval; walker.busy() && !stopping_.load(std::memory_order_relaxed);) {
-        walker.step();
-        if (in_demand_.load(std::memory_order_relaxed)) share(walker);
+      walker = &worker.walker_for(task);
+      walker->start(task);
+      leave_room(*walker, regions_);
+      for (int until_report = interval;
+           walker->forks().busy() && !stopping_.load(std::memory_order_relaxed);) {
+        walker->step();
+        if (in_demand_.load(std::memory_order_relaxed)) share(*walker);
         if (--until_report > 0 && tally.regions.saturated() - reported < kRegionsBetweenReports) continue;
         until_report = interval;
         report();
       }
     } catch (const Abandoned&) {
-      // The step that was cut short is still among the unfinished.
+      if (!walker) return {task};  // otherwise the step that was cut short is still among the unfinished
     } catch (const ForeignTask&) {
       // Unproved signs depend on a walker's history, so a path from another thread may lead nowhere.
       if (options_.certified) throw;
-      walker.drop_task();
+      walker->forks().clear();
     }
     report();
+    return walker->forks().unfinished();
   }
 
   // So that a search stops as near to its limit as one that visits each region.
@@ -153,7 +156,7 @@ class Team {
   }
 
   void share(Walker& walker) {
-    std::optional<Path> task = walker.give_away();
+    std::optional<Path> task = walker.forks().give_away();
     if (!task) return;
     const std::lock_guard lock(mutex_);
     waiting_.insert(std::move(*task));
@@ -163,7 +166,7 @@ class Team {
 
   void update_demand() { in_demand_ = size_t(idle_) > waiting_.size(); }
 
-  const Problem& problem_;
+  const MakeWorker& make_worker_;
   const SearchOptions& options_;
 
   std::mutex mutex_;
@@ -182,9 +185,8 @@ class Team {
 
 }  // namespace
 
-SearchResult search(const Problem& problem, std::vector<Path> tasks, const SearchOptions& options,
-                    std::span<Visitor* const> visitors) {
-  return Team(problem, std::move(tasks), options).run(visitors);
+SearchResult search(const MakeWorker& make_worker, std::vector<Path> tasks, const SearchOptions& options) {
+  return Team(make_worker, std::move(tasks), options).run();
 }
 
 }  // namespace polyregions

@@ -1,4 +1,4 @@
-// Runs the walk on several threads, which pass subtrees to each other as paths.
+// The driver of every search: its threads, which pass subtrees to each other as paths, and its stops.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@ namespace polyregions {
 struct SearchOptions {
   bool certified = true;
   CellKind cells = CellKind::automatic;
-  bool sections = true;  // see Walker
+  bool sections = true;  // see UnitWalker
   int threads = 1;
   // The search stops soon after it has found more regions than this.
   uint64_t limit = std::numeric_limits<uint64_t>::max();
@@ -28,8 +28,19 @@ struct SearchResult {
   std::vector<Path> unfinished;  // in order; searching these finds exactly the regions not yet visited
 };
 
-// `visitors` has one for each thread, or none for a plain count. No thread outlives the call.
-SearchResult search(const Problem& problem, std::vector<Path> tasks, const SearchOptions& options,
-                    std::span<Visitor* const> visitors);
+// What one thread searches with.
+class Worker {
+ public:
+  virtual ~Worker() = default;
+  virtual Walker& walker_for(const Path& task) = 0;
+  virtual FilterStatistics statistics() const { return {}; }
+
+  Tally tally;  // of all its walkers
+};
+
+using MakeWorker = std::function<std::unique_ptr<Worker>(int thread)>;
+
+// Each thread makes its own worker. No thread outlives the call.
+SearchResult search(const MakeWorker& make_worker, std::vector<Path> tasks, const SearchOptions& options);
 
 }  // namespace polyregions

@@ -1,7 +1,7 @@
 // One run of the walk over some subtrees. Each question is a function that takes a Walk.
 #pragma once
 
-#include "search/search.hpp"
+#include "search/region_walkers.hpp"
 
 namespace polyregions {
 
@@ -9,17 +9,16 @@ struct Walk {
   const Model& model() const { return problem->model; }
 
   // Counts the regions and no more. Like `visit`, it leaves the unfinished tasks in `result`.
-  void count() { result = search(*problem, tasks, options, {}); }
+  void count() {
+    run([](int) { return nullptr; });
+  }
 
   // Runs one V(arguments...) for each thread, and returns them.
   template <class V, class... Arguments>
   std::vector<std::unique_ptr<V>> visit(const Arguments&... arguments) {
     std::vector<std::unique_ptr<V>> visitors;
-    std::vector<Visitor*> pointers;
-    for (int i = 0; i < options.threads; ++i) {
-      pointers.push_back(visitors.emplace_back(std::make_unique<V>(arguments...)).get());
-    }
-    result = search(*problem, tasks, options, pointers);
+    for (int i = 0; i < options.threads; ++i) visitors.push_back(std::make_unique<V>(arguments...));
+    run([&](int thread) { return visitors[thread].get(); });
     return visitors;
   }
 
@@ -34,6 +33,14 @@ struct Walk {
   std::vector<Path> tasks;
   SearchOptions options;
   SearchResult result;
+
+ private:
+  void run(const std::function<Visitor*(int thread)>& visitor_of) {
+    const auto make = [&](int thread) {
+      return std::make_unique<RegionWalkers>(*problem, options, visitor_of(thread));
+    };
+    result = search(make, tasks, options);
+  }
 };
 
 }  // namespace polyregions
