@@ -4,10 +4,12 @@ import math
 import os
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
+from functools import cache
 from numbers import Integral, Real
 
 import numpy as np
 
+from .. import _core
 from .._base.errors import InvalidInputError
 from .clock import Clock
 
@@ -69,7 +71,12 @@ def _within(value: float | None, kind: type, low: float, high: float) -> bool:
 
 
 def available_cores() -> int:
-    """The cores that this process may run on, which a batch system may have restricted."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores that this process can keep busy, which a batch system or a container may have restricted."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(min(cores, _cpu_quota()))
+
+
+@cache
+def _cpu_quota() -> float:
+    """Read once, since that takes longer than a small count."""
+    return _core.cpu_quota("")
