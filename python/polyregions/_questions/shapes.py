@@ -73,7 +73,8 @@ def find_betti_numbers(
     target: Target, chart: Chart | None, whole: Mesh | None, options: Options
 ) -> list[int]:
     """`whole` is a mesh that is all of the set, if one is known."""
-    require("oineus", extra="topology")  # now, not after a long search
+    caveat = " (or, on Linux on Arm, build Oineus from its source)"
+    require("oineus", extra="topology", caveat=caveat)  # now, not after a long search
     if chart is None:
         return []
     with Monitor(options) as monitor:
