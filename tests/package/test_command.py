@@ -3,10 +3,12 @@
 import json
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import polyregions as pr
 import pytest
@@ -222,3 +224,12 @@ def test_ctrl_c_is_clean(run, endless):
 def test_verify_looks_for_the_folder_of_its_result_before_it_searches(run):
     status, out, error = run("verify lines.json half.vnnlib --out absent/result.txt")
     assert (status, out) == (2, "") and "absent/result.txt" in error
+
+
+def test_the_session_in_the_readme(run, shared, monkeypatch):
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    session = re.findall(r"^\$ polyregions (.*acasxu.*)\n(.*\n)", readme, re.MULTILINE)
+    assert "193197\n" in dict(session).values()
+    monkeypatch.chdir(shared / "real")
+    for line, printed in session:
+        assert run(line)[:2] == (0, printed)
