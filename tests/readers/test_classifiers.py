@@ -110,7 +110,7 @@ def test_a_network_keeps_its_ending(name, imported, tmp_path):
     for x in np.add(Z, 1), *np.random.default_rng(0).normal(0, 2, (5, 3)):
         y = ending(torch.tensor(abs(x[None]) - 1))
         expected = np.concatenate([np.ravel(part) for part in (y if isinstance(y, tuple) else [y])])
-        np.testing.assert_allclose(network(x), expected, rtol=1e-6, strict=False)
+        np.testing.assert_allclose(network(x), expected, rtol=1e-6)
     assert network.outputs == len(expected)
     for suffix in (".json", ".npz"):
         network.save(tmp_path / f"net{suffix}")
