@@ -4,11 +4,13 @@ Property tests are seeded and quick. `pytest --hypothesis-profile=long` searches
 """
 
 import gc
+import os
 from pathlib import Path
 
 import pytest
-from cell_kinds import BOTH_KINDS
+from cell_kinds import EVERY_KIND
 from hypothesis import HealthCheck, settings
+from polyregions import _core
 from polyregions._search.options import available_cores
 
 settings.register_profile(
@@ -21,6 +23,20 @@ settings.register_profile(
 )
 settings.register_profile("long", settings.get_profile("quick"), max_examples=2000, derandomize=False)
 settings.load_profile("quick")
+
+
+class MissingHooks:
+    def __getattr__(self, name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        pytest.skip("this build has no test hooks; `make test` builds them", allow_module_level=True)
+
+
+def pytest_configure():
+    if not hasattr(_core, "testing"):
+        if os.environ.get("CI"):
+            raise pytest.UsageError("CI must test a build with the hooks, as `make test` does")
+        _core.testing = MissingHooks()
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -42,7 +58,7 @@ def shared():
     return folder
 
 
-@pytest.fixture(scope="session", params=BOTH_KINDS)
+@pytest.fixture(scope="session", params=EVERY_KIND)
 def on_cells(request):
     """Run a test on each kind of cell, as in `pr.count_faces(*on_cells(network, domain))`."""
     return request.param

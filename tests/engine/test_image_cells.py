@@ -3,7 +3,7 @@
 import numpy as np
 import polyregions as pr
 import pytest
-from cell_kinds import on_simplex
+from cell_kinds import on_image, on_simplex
 from hypothesis import settings
 from nearly_degenerate import generic, nudges, whole
 from polyregions import _core
@@ -50,29 +50,32 @@ def grazing(rng, inputs):
 def test_counts_agree_with_programs_on_the_whole_box(family):
     for seed in SEEDS:
         rng = np.random.default_rng(seed)
-        inputs = int(rng.integers(36, 50))
+        inputs = int(rng.integers(36, 50) if seed % 4 else rng.integers(2, 8))
         box = pr.Box([-1 if seed % 3 else "1/3"] * inputs, [1] * inputs)
         problem = prepare(pr.Network(family(rng, inputs)), box)
-        image, plain = (
-            walk(problem, cells=kind) for kind in (_core.CellKind.automatic, _core.CellKind.simplex)
-        )
+        image, plain = (walk(problem, cells=kind) for kind in (_core.CellKind.image, _core.CellKind.simplex))
         assert (image.regions, image.entered) == (plain.regions, plain.entered), f"seed {seed}"
 
 
-def test_the_image_decides_a_generic_network_alone_and_hands_on_a_cone():
-    def undecided(kind, **options):
-        network = pr.init.he(100, [5, 5], rng=0, **options)
-        return walk(prepare(network, pr.Box.cube(100, 1)), cells=kind).undecided
+@pytest.mark.parametrize(
+    ("inputs", "kind"),
+    [(3, _core.CellKind.image), (100, _core.CellKind.image), (100, _core.CellKind.automatic)],
+)
+def test_the_image_decides_a_generic_network_alone_and_hands_on_a_cone(inputs, kind):
+    """So these are image cells indeed, and not the ones that they are compared with."""
 
-    assert undecided(_core.CellKind.automatic) == 0
-    assert undecided(_core.CellKind.automatic, biases="zero") > undecided(
-        _core.CellKind.simplex, biases="zero"
-    )
+    def undecided(kind, **options):
+        network = pr.init.he(inputs, [5, 5], rng=0, **options)
+        return walk(prepare(network, pr.Box.cube(inputs, 1)), cells=kind).undecided
+
+    assert undecided(kind) == 0
+    assert undecided(kind, biases="zero") > undecided(_core.CellKind.simplex, biases="zero")
 
 
 def test_a_path_with_more_cuts_than_the_image_keeps():
     kinks = pr.ReLU(np.ones((250, 1)), -np.arange(1, 251) / 32)
-    assert pr.count_regions(pr.Network([pr.ReLU(np.ones((1, 10))), kinks]), pr.Box.cube(10, 1)) == 252
+    network = pr.Network([pr.ReLU(np.ones((1, 10))), kinks])
+    assert pr.count_regions(*on_image(network, pr.Box.cube(10, 1))) == 252
 
 
 @pytest.mark.parametrize(
@@ -93,4 +96,4 @@ def test_other_questions_agree(ask):
     degenerate = pr.Network([*small_integers(rng, 24), pr.Linear(whole(rng, (2, 4), 1))])
     for network in (pr.init.he(24, [3, 3], outputs=2, rng=0), degenerate):
         box = pr.Box.cube(24, 1)
-        assert ask(network, box) == ask(*on_simplex(network, box))
+        assert ask(*on_image(network, box)) == ask(*on_simplex(network, box))

@@ -10,7 +10,7 @@ import numpy as np
 import plain_classes
 import polyregions as pr
 import pytest
-from cell_kinds import BOTH_KINDS
+from cell_kinds import EVERY_KIND
 from hypothesis import given, settings
 from plain_classes import class_of, tied_network
 from plain_outputs import value_at, volume_of_union
@@ -42,7 +42,7 @@ def check(network, domain, label):
     # Corners and middles of all that the class would have if it won its ties
     corners = [part.vertices() for parts in with_ties.values() for part in parts]
     probes = {tuple(x) for some in corners[:6] for x in (*some[:3], some.sum(axis=0) / len(some))}
-    for on_cells in BOTH_KINDS:
+    for on_cells in EVERY_KIND:
         found = pr.decision_region(*on_cells(network, domain), label=label)
         pieces = list(found.pieces())
         assert sorted(piece.pattern for piece in pieces) == sorted(expected)

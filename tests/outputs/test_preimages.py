@@ -10,7 +10,7 @@ import oracle
 import plain_outputs
 import polyregions as pr
 import pytest
-from cell_kinds import BOTH_KINDS
+from cell_kinds import EVERY_KIND
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain_outputs import beyond, value_at
@@ -23,7 +23,7 @@ halved = settings(max_examples=settings().max_examples // 2)
 
 def check(network, domain, members, regions):
     expected = {r.pattern: parts for r in regions if (parts := plain_outputs.parts(r, members))}
-    for on_cells in BOTH_KINDS:
+    for on_cells in EVERY_KIND:
         found = pr.preimage(*on_cells(network, domain), target=members)
         pieces = list(found.pieces())
         assert [piece.pattern for piece in pieces] == list(expected)
@@ -55,7 +55,7 @@ def test_any_target(pair, data):
 def check_extremes(network, domain):
     regions = list(pr.regions(network, domain))
     for sign, value in zip((-1, 1), plain_outputs.extremes(regions, 0), strict=True):
-        for on_cells in BOTH_KINDS:
+        for on_cells in EVERY_KIND:
             found, x = (pr.maximize if sign > 0 else pr.minimize)(*on_cells(network, domain))
             assert found == value
             assert x is None if isinstance(value, float) else value_at(network, domain, x)[0] == value

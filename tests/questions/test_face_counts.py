@@ -6,7 +6,7 @@ import numpy as np
 import oracle
 import polyregions as pr
 import pytest
-from cell_kinds import BOTH_KINDS
+from cell_kinds import EVERY_KIND
 from hypothesis import given
 from hypothesis import strategies as st
 from small_cases import CASES
@@ -20,7 +20,7 @@ def assert_agrees_with_the_oracle(network, domain=None):
     faces = oracle.count_faces(network, domain)
     bounded = sum(f.codim == 0 and f.polyhedron.is_bounded() for f in oracle.faces(network, domain))
     pieces = oracle.count_boundary_pieces(network, domain)
-    for on_cells in BOTH_KINDS:
+    for on_cells in EVERY_KIND:
         assert pr.count_faces(*on_cells(network, domain)) == faces
         assert pr.count_bounded_regions(*on_cells(network, domain)) == bounded
         assert pr.count_boundary_pieces(*on_cells(network, domain)) == pieces

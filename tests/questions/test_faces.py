@@ -9,7 +9,7 @@ import oracle
 import plain_faces
 import polyregions as pr
 import pytest
-from cell_kinds import BOTH_KINDS, on_simplex, on_vertices
+from cell_kinds import EVERY_KIND, on_simplex, on_vertices
 from hypothesis import given, settings
 
 ANY = pr.strategies.with_domain(
@@ -30,7 +30,7 @@ def assert_same_faces(found, expected):
 
 def assert_same_boundary(network, domain=None):
     expected = plain_faces.boundary(network, domain)
-    for on_cells in BOTH_KINDS:
+    for on_cells in EVERY_KIND:
         found = list(pr.boundary_pieces(*on_cells(network, domain)))
         found += [face for r in (2, 3) for face in pr.boundary_skeleton(*on_cells(network, domain), codim=r)]
         assert_same_faces(found, [face for face, _ in expected])
@@ -40,7 +40,7 @@ def assert_same_boundary(network, domain=None):
 @halved
 @given(ANY)
 def test_faces_agree_with_the_oracle(case):
-    for on_cells in BOTH_KINDS:
+    for on_cells in EVERY_KIND:
         assert_same_faces(
             [f for r in range(4) for f in pr.faces(*on_cells(*case), codim=r)], oracle.faces(*case)
         )

@@ -10,7 +10,7 @@ import oracle
 import plain_faces
 import polyregions as pr
 import pytest
-from cell_kinds import BOTH_KINDS, on_simplex
+from cell_kinds import EVERY_KIND, on_simplex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -86,7 +86,7 @@ def test_ranges_agree_with_the_oracle(case):
     regions, outputs = oracle.regions(*case), range(case[0].outputs)
     lower = [-plain_faces.supremum(regions, k, -1) for k in outputs]
     upper = [plain_faces.supremum(regions, k, 1) for k in outputs]
-    for on_cells in BOTH_KINDS:
+    for on_cells in EVERY_KIND:
         assert [side.tolist() for side in pr.output_range(*on_cells(*case))] == [lower, upper]
     assert pr.output_range(*case, output=outputs[-1]) == (lower[-1], upper[-1])
 

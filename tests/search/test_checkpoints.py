@@ -1,6 +1,7 @@
 """checkpoint=: stopping anywhere changes no answer, and no file is trusted or overwritten blindly."""
 
 import hashlib
+import itertools
 import json
 import math
 import os
@@ -16,7 +17,7 @@ import oracle
 import polyregions as pr
 import pytest
 import scipy.sparse
-from cell_kinds import BOTH_KINDS
+from cell_kinds import EVERY_KIND, on_image
 from hypothesis import given
 from hypothesis import strategies as st
 from polyregions import _core, strategies
@@ -93,12 +94,13 @@ def test_degenerate_networks_resume(tmp_path_factory, problem):
 
 
 @pytest.mark.parametrize("rank", [None, 3, 40])
-@pytest.mark.parametrize("cells", [BOTH_KINDS, BOTH_KINDS[::-1]], ids=["to simplex", "to vertices"])
+@pytest.mark.parametrize("cells", list(itertools.permutations(EVERY_KIND, 2)))
 def test_another_kind_of_cell_resumes(rank, cells, path):
     network = pr.init.he(3, [6, 6] if rank is None else [2, 2], rank=rank, rng=4)
-    expected = pr.count_regions(network)
-    assert stop_midway(path, *cells[0](network), limit=expected // 3) < expected
-    assert pr.count_regions(*cells[1](network), checkpoint=path) == expected
+    box = pr.Box.cube(3, 10) if on_image in cells else None
+    expected = pr.count_regions(network, box)
+    assert stop_midway(path, *cells[0](network, box), limit=expected // 3) < expected
+    assert pr.count_regions(*cells[1](network, box), checkpoint=path) == expected
 
 
 def test_the_sample_of_version_1_resumes(path):

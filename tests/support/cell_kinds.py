@@ -28,4 +28,9 @@ def on_simplex(network, domain=None):
     return _on(_core.CellKind.simplex, network, domain)
 
 
-BOTH_KINDS = (on_vertices, on_simplex)
+def on_image(network, domain=None):
+    """Only a bounded box has these cells, if the first layer alone reads it. Otherwise, as `on_simplex`."""
+    return _on(_core.CellKind.image, network, domain)
+
+
+EVERY_KIND = (on_vertices, on_simplex, on_image)
