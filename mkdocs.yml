@@ -20,6 +20,7 @@ plugins:
           paths: [python]
           options:
             docstring_style: numpy
+            extensions: [tools/spelled_out.py]
             members_order: source
             filters: ["!^_"]
             inherited_members: true

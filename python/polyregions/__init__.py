@@ -2,6 +2,7 @@
 
 import importlib as _importlib
 import typing as _typing
+from importlib.util import find_spec as _find_spec
 from types import ModuleType as _ModuleType
 
 from . import _moved, piecewise  # noqa: F401
@@ -18,14 +19,17 @@ from ._base.errors import (
     TimeLimitError,
     UnsupportedError,
 )
+from ._base.public import publish as _publish
+from ._base.results import Coefficients, Range
 from ._geometry.box import Box
-from ._geometry.polyhedron import Polyhedron
+from ._geometry.chart import Domain
+from ._geometry.polyhedron import Optimum, Polyhedron
 from ._geometry.slice import Slice
 from ._network.layers import Abs, Layer, LeakyReLU, Linear, Maxout, PiecewiseLinear, ReLU
 from ._network.mlp import mlp
 from ._network.network import Network
 from ._questions.counts import count_regions
-from ._questions.distance import distance_to_boundary
+from ._questions.distance import Nearest, distance_to_boundary
 from ._questions.estimate import RegionEstimate, estimate_regions
 from ._questions.extremes import lipschitz_constant, maximize, minimize, output_range
 from ._questions.face_counts import (
@@ -39,7 +43,8 @@ from ._questions.grid import count_on_grid
 from ._questions.linear_regions import count_linear_regions
 from ._questions.mesh import Mesh
 from ._questions.partition import Partition, partition
-from ._questions.preimage import Preimage, PreimagePiece, decision_region, level_set, preimage
+from ._questions.preimage import decision_region, level_set, preimage
+from ._questions.preimage_set import Preimage, PreimagePiece
 from ._questions.region_distance import distance_to_region_boundary
 from ._questions.regions import Region, region_at, regions
 from ._questions.verify import Verdict, verify
@@ -50,6 +55,8 @@ from ._readers.load import load, load_domain, load_domains
 __all__ = [
     "Abs",
     "Box",
+    "Coefficients",
+    "Domain",
     "ExecutorError",
     "Face",
     "FormatError",
@@ -61,13 +68,16 @@ __all__ = [
     "Maxout",
     "Mesh",
     "MissingExtraError",
+    "Nearest",
     "Network",
+    "Optimum",
     "Partition",
     "PiecewiseLinear",
     "Polyhedron",
     "PolyregionsError",
     "Preimage",
     "PreimagePiece",
+    "Range",
     "ReLU",
     "Region",
     "RegionEstimate",
@@ -111,18 +121,12 @@ __all__ = [
     "regions",
     "verify",
 ]
+_publish(globals())
 
 # Imported on first use, and left out of __all__, which keeps the import fast and extras optional.
-_LAZY_SUBMODULES = [
-    "bounds",
-    "constructions",
-    "experiments",
-    "init",
-    "newton",
-    "plot",
-    "strategies",
-    "torch",
-]
+_LAZY_SUBMODULES = ["bounds", "constructions", "experiments", "init", "newton", "plot", "strategies", "torch"]
+_NEEDS = {"plot": "matplotlib", "strategies": "hypothesis", "torch": "torch"}
+__version__: str  # of the installed package, which is read when it is asked for
 
 if _typing.TYPE_CHECKING:  # so that editors and type checkers see inside them
     from . import bounds as bounds
@@ -135,7 +139,15 @@ if _typing.TYPE_CHECKING:  # so that editors and type checkers see inside them
     from . import torch as torch
 
 
-def __getattr__(name: str) -> _ModuleType:
+def __getattr__(name: str) -> _ModuleType | str:
+    if name == "__version__":
+        return str(_importlib.import_module("importlib.metadata").version(__name__))
     if name in _LAZY_SUBMODULES:
         return _importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    """A submodule whose extra is missing is left out, since `help` reads every name."""
+    usable = (name for name in _LAZY_SUBMODULES if name not in _NEEDS or _find_spec(_NEEDS[name]))
+    return sorted({*globals(), *usable, "__version__"})

@@ -1,11 +1,12 @@
-"""The module names that pickles of earlier releases hold, each entered as an alias of today's module.
+"""The private names that pickles of releases 0.1.0 and 0.2.0 hold, each entered as an alias of today's.
 
-Add a line whenever a public function, or a class that can be pickled, moves. The private names that pickles
-hold, such as `Region._of` and `Setting`, keep their spelling and their arguments.
+Later pickles name public modules, so only a move of something that those two releases pickled adds a line.
 """
 
 import importlib
 import sys
+
+from ._questions import faces, preimage, preimage_set, regions
 
 _MOVED = {
     "_box": "_geometry.box",
@@ -33,3 +34,6 @@ _MOVED = {
 
 for old, new in _MOVED.items():
     sys.modules[f"polyregions.{old}"] = importlib.import_module(f"polyregions.{new}")
+
+vars(faces).update(_FaceSetting=regions.Setting)
+vars(preimage).update(PreimagePiece=preimage_set.PreimagePiece, _restore=preimage_set.Preimage._restore)

@@ -25,12 +25,17 @@ def slack(chart, y):
     return min((np.dot(row, [*y, 1]) for row in chart.inequalities()), default=1)
 
 
+def on_chart(chart, x):
+    """The chart coordinates of the point of its hull that is nearest to an input."""
+    *directions, origin = chart.embedding.to_dense().T
+    return pr.Slice(origin, np.array(directions)).from_input(list(map(Fraction, x))) if directions else ()
+
+
 def test_the_coordinates_of_a_box_are_its_free_inputs():
     box = pr.Box([0, "1/3", -inf, -inf, 0], [1, "1/3", 5, inf, 0])
     chart = chart_of(box, 5)
     assert (chart.lower, chart.upper) == ((0, None, None), (1, 5, None))
     assert chart.to_input([7, 8, 9]) == (7, Fraction(1, 3), 8, 9, 0)
-    assert chart.from_input([7, "1/3", 8, 9, 0]) == (7, 8, 9)
     assert chart.native.dimension == box.dimension == 3
     assert chart is chart_of(box, 5)
 
@@ -63,7 +68,7 @@ def test_a_plane_holds_its_points_exactly_and_is_orthonormal(points):
     gram = exact(plane.basis) @ exact(plane.basis).T
     assert gram[0, 1] == 0 and all(abs(square - 1) < 2**-50 for square in gram.diagonal())
     chart = chart_of(plane, 4)
-    assert chart.to_input(y[2]) == tuple(points[2]) and chart.from_input(points[2]) == tuple(y[2])
+    assert chart.to_input(y[2]) == tuple(points[2])
 
 
 def test_images_keep_their_shape_on_a_slice():
@@ -114,9 +119,7 @@ def test_a_clipped_slice_has_just_the_points_in_both_sets(rows, window, within):
     chart = chart_of(plane, 3)
     for y in np.indices((5, 5)).reshape(2, -1).T - 2:
         x = tuple(plane.to_input(y))
-        in_chart = (
-            chart and chart.to_input(chart.from_input(x)) == x and slack(chart, chart.from_input(x)) >= 0
-        )
+        in_chart = chart and chart.to_input(on_chart(chart, x)) == x and slack(chart, on_chart(chart, x)) >= 0
         assert bool(in_chart) == (within.contains(x) and (window is None or window.contains(y)))
     if chart is None:
         assert oracle.count_regions(pr.Network([pr.Linear([[1, 1, 1]])]), plane) == 0

@@ -98,7 +98,7 @@ def test_a_chart_has_interior_and_covers_the_polyhedron(polyhedron):
     assert chart.dimension == polyhedron.dimension
     assert chart.to_input(chart.interior) in polyhedron
     for vertex in polyhedron.vertices()[:8]:
-        assert chart.to_input(chart.from_input(vertex)) == tuple(vertex)
+        assert chart.to_input(vertex[chart._coordinate_inputs]) == tuple(vertex)
     if chart.dimension:
         rows = np.array(chart.inequalities(), dtype=object).reshape(-1, chart.dimension + 1)
         embedding = chart.embedding.to_dense()
@@ -228,7 +228,7 @@ def test_too_many_vertices_or_facets_are_refused():
 
 def test_a_signal_stops_ppl_and_leaves_it_usable():
     previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-    endless = cube(28)
+    endless = cube(28) & Polyhedron([[1] * 28], [27])
     try:
         with pytest.raises(KeyboardInterrupt):
             signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)

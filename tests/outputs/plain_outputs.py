@@ -43,9 +43,8 @@ def volume_of_union(polyhedra, dimension):
 
 def value_at(network, domain, point):
     if isinstance(domain, pr.Slice):
-        chart = domain._coordinate_chart
-        assert all(np.dot(row, [*chart.from_input(point), 1]) >= 0 for row in chart.inequalities())
-        return network.exact(domain._chart().to_input(chart.from_input(point)))
+        assert point in domain.polyhedron
+        return network.exact(domain.to_input(point))
     assert domain is None or domain.contains(point)
     return network.exact(point)
 

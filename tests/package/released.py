@@ -19,7 +19,7 @@ import polyregions as pr
 import torch
 from torch import nn
 
-RELEASES = ("0.1.0", "0.2.0")
+RELEASES = ("0.1.0", "0.2.0", "0.3.0")
 
 
 def folder(release):
@@ -153,6 +153,26 @@ def attributes(*names):
     return lambda value: [getattr(value, name) for name in names]
 
 
+def ending_facts(network):
+    points = [[1, -1], [9, 0.25]]  # the second is outside any range
+    return network.ending, network.input_range, network(points).round(9), network.scores.exact(points)
+
+
+def file_facts(network):
+    return ending_facts(network) if network.ending or network.input_range else network_facts(network)
+
+
+def with_endings():
+    """By name: networks with an input range, an ending, or both."""
+    layers, box = every_kind_of_layer().layers, pr.Box([-2, "-5/3"], [2.5, math.inf])
+    return {
+        "clipped": pr.Network(layers, input_range=box),
+        "sigmoid": pr.Network(layers, input_range=box, ending="sigmoid"),
+        "softmax": pr.Network(layers, ending="softmax"),
+        "argmax": pr.Network(layers, ending="argmax"),
+    }
+
+
 def region_facts(region):
     return region.pattern, region.on_edge, region.polyhedron, region.affine_map
 
@@ -223,6 +243,7 @@ def pickled():
     targets = [pr.Box([0, "1/3"], [1, math.inf]), triangle]
     mesh = attributes("vertices", "triangles", "segments")
     small = pr.mlp([[[1, 0], [1, -1]], [[1, 2], [-1, 1]]])
+    sigmoid = pr.Network(small.layers, input_range=box, ending="sigmoid")
     return {
         **{type(x).__name__: (lambda x=x: x, lambda x: (x, layer_facts(x))) for x in net.layers},
         **{x.__name__: (partial(x, "why"), str) for x in (*errors, pr.MissingExtraError, pr.ImportNotice)},
@@ -282,6 +303,18 @@ def pickled():
         ),
         "MeshPicture": (lambda: without_artists(pr.plot.mesh(pr.level_set(norm, level=1).mesh())), vars),
         "classes-of-modules": (torch_classes, lambda kinds: [kind.__name__ for kind in kinds]),
+        # Since 0.3.0
+        **{f"Network-{name}": (lambda x=x: x, ending_facts) for name, x in with_endings().items()},
+        "Network-scaled": (lambda: -with_endings()["clipped"] / 3, ending_facts),
+        "Preimage-class": (lambda: pr.decision_region(small, plane, label=1), preimage_facts),
+        "Preimage-enclosed": (
+            lambda: pr.preimage(sigmoid, box, target=pr.Box(["3/5", 0], [1, 1])),
+            lambda x: (x, x.count_pieces(), roughly(x.volume()), [1, 1] in x, [-1, 1] in x),
+        ),
+        "Range": (lambda: pr.output_range(hat, output=0), attributes("lower", "upper")),
+        "Range-arrays": (lambda: pr.output_range(small, box), attributes("lower", "upper")),
+        "Coefficients": (triangle.inequalities, attributes("A", "b")),
+        "Function-affine": (lambda: pr.piecewise.Function.affine(2, "1/3"), lambda x: x.pieces()),
     }
 
 

@@ -6,21 +6,28 @@ To write the files again: python tests/package/test_public_api.py
 """
 
 import argparse
+import ast
 import importlib
+import importlib.metadata
 import inspect
 import pkgutil
+import pydoc
 import re
 import subprocess
 import sys
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import polyregions
 import pytest
 from polyregions import _cli
 from polyregions.experiments import _command
+from test_docs import docstring_examples
 
 RECORD = Path(__file__).parents[1] / "data" / "public_api.txt"
 COMMANDS = RECORD.with_name("commands.txt")
+NET = polyregions.Network([polyregions.Abs([[1]]), polyregions.Linear([[1]], [-1])])
 OPERATORS = re.compile(r"__(r?(add|sub|mul|truediv|and)|neg|abs|bool|call|contains|getitem|iter|len)__")
 
 
@@ -131,6 +138,102 @@ def test_has_a_docstring_with_an_example(name, value):
         assert ">>>" in value.__doc__
 
 
+@pytest.mark.parametrize("module", MODULES, ids=lambda module: module.__name__)
+def test_public_objects_belong_to_their_public_module(module):
+    exported = [value for name in module.__all__ if callable(value := getattr(module, name))]
+    assert {value.__module__ for value in exported} == {module.__name__}
+    for function in filter(inspect.isfunction, exported):
+        assert f"def {function.__name__}(" in inspect.getsource(function)
+
+
+def test_doctest_finds_every_example_in_the_source():
+    """It looks for them by `__module__`, which is not where they are written."""
+    definitions = ast.Module | ast.ClassDef | ast.FunctionDef
+    files = Path(polyregions.__file__).parent.rglob("*.py")
+    nodes = (node for file in files for node in ast.walk(ast.parse(file.read_bytes())))
+    written = (ast.get_docstring(node) or "" for node in nodes if isinstance(node, definitions))
+    found = {inspect.cleandoc(test.docstring) for test in docstring_examples()}
+    assert {text for text in written if ">>>" in text} == found
+
+
+def searches():
+    preimage = polyregions.level_set(NET)
+    functions = [value for _, value in public_objects() if inspect.isfunction(value)]
+    methods = [method for _, method in inspect.getmembers(preimage, inspect.ismethod)]
+    return [f for f in functions + methods if "threads" in inspect.signature(f).parameters]
+
+
+@pytest.mark.parametrize("search", searches(), ids=lambda search: search.__qualname__)
+def test_a_keyword_that_a_search_does_not_take_is_a_type_error(search):
+    parameters = inspect.signature(search).parameters
+    if "style" not in parameters:  # a picture hands the rest to Matplotlib
+        for name in {"thread", "executor", "checkpoint", "keywords"} - set(parameters):
+            message = f"{search.__qualname__}() got an unexpected keyword argument '{name}'"
+            with pytest.raises(TypeError, match=re.escape(message)):
+                search(**{name: None})
+    assert "timeout: float | None = None" in pydoc.plain(pydoc.render_doc(search))
+
+
+def test_results_have_named_fields():
+    box = polyregions.Box([-1], [2])
+    reached = polyregions.output_range(NET, box, output=0)
+    assert isinstance(reached, polyregions.Range) and (reached.lower, reached.upper) == reached == (-1, 1)
+    assert polyregions.output_range(NET, box).upper.tolist() == [1]
+    assert polyregions.piecewise.from_network(NET).range((-1, 2))._asdict() == {"lower": -1, "upper": 1}
+    assert isinstance(polyregions.maximize(NET, box), polyregions.Optimum)
+    assert isinstance(polyregions.distance_to_boundary(NET, [0]), polyregions.Nearest)
+    for pair in (
+        polyregions.region_at(NET, [1]).affine_map,
+        box.inequalities(),
+        box.equations(),
+        box.to_numpy(),
+    ):
+        assert isinstance(pair, polyregions.Coefficients) and pair.A.shape == (len(pair.b), 1)
+
+
+def test_the_bounds_of_a_stop_have_named_fields():
+    net = polyregions.init.he(3, [12, 12], outputs=2, rng=1)
+    for search in (
+        polyregions.output_range,
+        polyregions.maximize,
+        polyregions.minimize,
+        polyregions.lipschitz_constant,
+        partial(polyregions.lipschitz_constant, norm=1),
+        lambda net, box, **options: polyregions.distance_to_boundary(net, [0, 0, 0], box, **options),
+    ):
+        with pytest.raises(polyregions.StoppedError) as error:
+            search(net, polyregions.Box.cube(3, 9), limit=0)
+        assert isinstance(error.value.bounds, polyregions.Range)
+
+
+def test_all_questions_take_the_same_rtol():
+    net, box = polyregions.Network([polyregions.Abs([[3, 1]], [-1])]), polyregions.Box([0, 0], [1, 1])
+    band = polyregions.preimage(net, box, target=polyregions.Box([0], [1]))
+    for rtol in 1e-15, 0.1:
+        volumes = polyregions.partition(net, box, rtol=rtol).volumes
+        for volume, exact in (band.volume(rtol=rtol), Fraction(1, 2)), (min(volumes), Fraction(1, 6)):
+            assert abs(Fraction(volume) / exact - 1) <= rtol
+        assert abs(band.mesh(rtol=rtol).vertices[:, 0].max() - 2 / 3) <= rtol
+    for rtol in 9e-16, 0.11:
+        for question in band.volume, band.mesh, partial(polyregions.partition, net, box):
+            with pytest.raises(polyregions.InvalidInputError, match=r"from 1e-15 to 0\.1,"):
+                question(rtol=rtol)
+
+
+def test_the_version_and_the_submodules_are_listed():
+    assert polyregions.__version__ == importlib.metadata.version("polyregions")
+    submodules = {module.__name__.partition(".")[2] for module in MODULES[1:]}
+    script = "import polyregions; print(*dir(polyregions))"
+    listed = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"__version__", *submodules, *polyregions.__all__} <= set(listed)
+
+
+def test_help_works_without_the_extras():
+    script = "import sys; sys.modules.update(torch=None, matplotlib=None, hypothesis=None)\n"
+    script += "import polyregions; help(polyregions)"
+    assert "count_regions(network" in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
 def test_numpy_is_the_only_heavy_import():
     script = "import sys, polyregions; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
@@ -144,6 +247,7 @@ def test_numpy_is_the_only_heavy_import():
         "scipy",
         "networkx",
         "tqdm",
+        "importlib.metadata",
     }
     assert "numpy" in loaded and not loaded & heavy
 

@@ -1,7 +1,9 @@
 """What each release saved still opens, and its half-done searches resume to the answers that it gave."""
 
 import inspect
+import io
 import pickle
+import re
 import shutil
 from functools import cache
 from operator import attrgetter
@@ -15,9 +17,9 @@ from released import (
     PRUNED,
     QUESTIONS,
     RELEASES,
+    file_facts,
     folder,
     imported,
-    network_facts,
     parts,
     pickled,
     plain,
@@ -76,7 +78,7 @@ def test_a_pickle_loads(release, name):
     )
 
 
-@pytest.mark.parametrize(("release", "count"), list(zip(RELEASES, (121, 133), strict=True)))
+@pytest.mark.parametrize(("release", "count"), list(zip(RELEASES, (121, 133, 133), strict=True)))
 def test_pickled_functions_are_found(release, count):
     """A `Tracker` holds some, and so does a task that waits in a queue."""
     functions = unpickle(release, "pickles", "functions")
@@ -85,10 +87,35 @@ def test_pickled_functions_are_found(release, count):
 
 
 def test_every_public_class_has_a_pickle():
-    kinds = {type(unpickle(release, "pickles", name)) for release, name in PICKLES} | {
-        pr.Layer
-    }  # only a base
+    bases = {pr.Layer, pr.Domain}
+    kinds = {type(unpickle(release, "pickles", name)) for release, name in PICKLES} | bases
     assert [name for name, x in public_objects() if inspect.isclass(x) and x not in kinds] == [], ADVICE
+
+
+def test_new_pickles_name_no_private_module_that_old_ones_do_not():
+    """Each of these needs a line in _moved.py if it moves."""
+    modules = set()
+
+    class Spy(pickle.Unpickler):
+        def find_class(self, module, name):
+            modules.add(module)
+            return super().find_class(module, name)
+
+    values = [build() for build, _ in pickled().values()] + [value for _, value in public_objects()]
+    for value in [*filter(lambda value: not inspect.ismodule(value), values), imported("large")]:
+        Spy(io.BytesIO(pickle.dumps(value))).load()
+    assert {name.partition(".")[2] for name in modules if re.match(r"polyregions.*\._", name)} == {
+        "_algebra.convolution",
+        "_algebra.factored",
+        "newton._network_polytope",
+        "torch._conversion",
+        "torch._convolved",
+    }
+
+
+def test_pickled_regions_still_share_their_set_up():
+    first, *others = pickle.loads(pickle.dumps(list(pr.regions(pr.constructions.tent_map(2)))))
+    assert others and all(other._setting is first._setting for other in others)
 
 
 def descendants(kind):
@@ -112,7 +139,7 @@ def test_every_question_and_the_present_format_have_a_checkpoint():
 )
 def test_a_network_is_as_it_was(release, name, source):
     net, from_file = network(release, name, source), network(release, name, "file")
-    assert plain(network_facts(net)) == NETWORKS[release, name]
+    assert plain(file_facts(net)) == NETWORKS[release, name]
     assert net == from_file and hash(net) == hash(from_file)
 
 

@@ -1,5 +1,6 @@
 """Add the samples that the latest folder of released.RELEASES lacks. It changes none that exists.
 
+Every value gets a pickle. Networks and checkpoints that an earlier release holds are left out.
 Run it when a public class or a question is new: python tests/package/write_samples.py
 """
 
@@ -14,23 +15,29 @@ from released import (
     MODELS,
     QUESTIONS,
     RELEASES,
+    file_facts,
     folder,
     imported,
-    network_facts,
     parts,
     pickled,
     plain,
     recorded,
     saved,
+    with_endings,
 )
 from test_public_api import public_objects
 
 LATEST = folder(RELEASES[-1])
+CHANGED = {"label_volume"}  # questions whose checkpoints the latest release writes differently
+
+
+def earlier(kind):
+    return {name for release in RELEASES[:-1] for name in recorded(release, kind)}
 
 
 def problems():
     """By the name network-domain: the two, and the questions to ask."""
-    asked = {parts(sample)[1] for release in RELEASES[:-1] for sample in recorded(release, "checkpoints")}
+    asked = {parts(sample)[1] for sample in earlier("checkpoints")} - CHANGED
     deep = pr.init.he(inputs=3, widths=[10, 10, 10], outputs=3, rng=5)
     lines = [a - b for a, b in combinations(np.eye(7, 6), 2)]
     # One layer on the whole space is counted on a tree of its own.
@@ -64,7 +71,7 @@ def write_network(name, network):
     network.save(new(f"networks/{name}.npz"))
     if name in MODELS:
         write_pickle(f"networks/{name}", network)
-    return plain(network_facts(network))
+    return plain(file_facts(network))
 
 
 def write_checkpoint(problem, question, network, domain):
@@ -91,10 +98,13 @@ def write_missing(pickles, networks, checkpoints):
     if not (LATEST / "pickles" / "functions.pickle").exists():
         functions = {name.partition(".")[2]: x for name, x in public_objects() if inspect.isfunction(x)}
         write_pickle("pickles/functions", functions)
-    for name in MODELS:
-        if name not in networks:
-            networks[name] = write_network(name, imported(name))
+    for name, network in ({name: imported(name) for name in MODELS} | with_endings()).items():
+        if name not in networks and name not in earlier("networks"):
+            networks[name] = write_network(name, network)
+    held = {parts(sample)[:2] for sample in earlier("checkpoints")}
     for problem, (network, domain, questions) in problems().items():
+        if not (questions := [name for name in questions if name in CHANGED or (problem, name) not in held]):
+            continue
         if (name := problem.partition("-")[0]) not in networks:
             networks[name] = write_network(name, network)
         if not (LATEST / "domains" / f"{problem}.pickle").exists():

@@ -71,9 +71,9 @@ def checked_norm(norm: object) -> float:
     return float(norm)
 
 
-def checked_rtol(rtol: float, least: float = 1e-15, most: float = 0.01) -> float:
-    if not (isinstance(rtol, numbers.Real) and least <= rtol <= most):
-        raise InvalidInputError(f"rtol must be a number from {least:g} to {most:g}, not {reprlib.repr(rtol)}")
+def checked_rtol(rtol: float) -> float:
+    if not (isinstance(rtol, numbers.Real) and 1e-15 <= rtol <= 0.1):
+        raise InvalidInputError(f"rtol must be a number from 1e-15 to 0.1, not {reprlib.repr(rtol)}")
     return float(rtol)
 
 

@@ -32,7 +32,7 @@ class StoppedError(PolyregionsError, RuntimeError):
     ----------
     regions : int
         How many regions it had found, which is a lower bound on the count.
-    bounds : tuple or None
+    bounds : Range or None
         If it was after an extreme, a Lipschitz constant or a distance, a proved ``(lower, upper)`` for that.
     """
 
@@ -61,15 +61,5 @@ class ExecutorError(StoppedError):
 class ImportNotice(UserWarning):
     """A model was imported, with something to know: a final softmax was dropped, say."""
 
-
-# So that tracebacks and new pickles use the public names. On a class with examples, this would hide them from
-# doctest.
-for _kind in (
-    PolyregionsError,
-    *PolyregionsError.__subclasses__(),
-    *StoppedError.__subclasses__(),
-    ImportNotice,
-):
-    _kind.__module__ = "polyregions"
 
 _core.raise_too_large_as(UnsupportedError)

@@ -20,6 +20,8 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
 
 def shapes_disagree(a: tuple[int, ...], b: tuple[int, ...]) -> bool:
     """Whether arrays of one size are laid out differently. A flat one fits any, and axes of 1 are ignored."""
+    if len(a) < 2 or len(b) < 2:
+        return False
     a, b = (tuple(side for side in shape if side != 1) for shape in (a, b))
     return a != b and min(len(a), len(b)) > 1 and math.prod(a) == math.prod(b)
 

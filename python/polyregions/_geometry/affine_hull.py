@@ -11,7 +11,7 @@ from .._algebra.elimination import IntegerRow, dot, eliminate, integer_direction
 from .._algebra.sparse import SparseMatrix
 from . import linear_program
 from .chart import Chart
-from .constraints import Constraints, Endpoint, length
+from .constraints import Constraints, Endpoint, bound_row, check_table, length
 
 Point: TypeAlias = Sequence[Fraction]
 
@@ -24,7 +24,8 @@ class AffineHull:
     """
 
     free: tuple[int, ...]
-    equations: dict[int, IntegerRow]  # for each other coordinate, a row on it and the free ones that vanishes
+    fixed: dict[int, Fraction]  # coordinates that rest on a bound. A Box has too many to give each a row
+    solved: dict[int, IntegerRow]  # for each other coordinate, a row on it and the free ones that vanishes
     inside: Constraints  # on the free coordinates
     interior: tuple[Fraction, ...]  # meets every constraint of `inside` strictly
 
@@ -42,30 +43,38 @@ class AffineHull:
         fixed = {i: bound for i, _, bound in constraints.bounds() if point[i] == bound}
         rows = [_substitute(row, fixed) for row in constraints.rows]
         solved = reduced_echelon(_tight_rows(rows, point), size)
-        equations = solved | {i: constraints.bound_row(i, 1, value) for i, value in fixed.items()}
-        free = tuple(i for i in range(size) if i not in equations)
+        free = tuple(i for i in range(size) if i not in fixed and i not in solved)
         inside = constraints
-        if equations:
-            rows += [constraints.bound_row(*bound) for bound in constraints.bounds() if bound[0] in solved]
+        if fixed or solved:
+            rows += [bound_row(size, *bound) for bound in constraints.bounds() if bound[0] in solved]
             reduced = eliminate(rows, solved)
             inside = Constraints.of(
                 ([row[i] for i in (*free, size)] for row in reduced),
                 (constraints.lower[i] for i in free),
                 (constraints.upper[i] for i in free),
             )
-        equations = dict(sorted(equations.items()))
-        return cls(free, equations, inside, _with_short_digits([point[i] for i in free], inside))
+        return cls(free, fixed, solved, inside, _with_short_digits([point[i] for i in free], inside))
+
+    @property
+    def size(self) -> int:
+        return len(self.free) + len(self.fixed) + len(self.solved)
+
+    def equations(self) -> list[IntegerRow]:
+        """One for each coordinate that is not free, in their order."""
+        check_table(self.size - len(self.free), self.size, "equations")
+        rows = self.solved | {i: bound_row(self.size, i, 1, value) for i, value in self.fixed.items()}
+        return [rows[i] for i in sorted(rows)]
 
     def chart(self) -> Chart:
         column_of = {i: column for column, i in enumerate(self.free)}
-        size = len(self.free) + len(self.equations)
-        column_of[size] = len(self.free)
+        column_of[self.size] = len(self.free)
         entries = [(i, column_of[i], Fraction(1)) for i in self.free]
-        for i, row in self.equations.items():
+        entries += [(i, len(self.free), value) for i, value in self.fixed.items() if value]
+        for i, row in self.solved.items():
             entries += [(i, column, Fraction(-row[j], row[i])) for j, column in column_of.items() if row[j]]
         rows, columns, values = ([entry[k] for entry in entries] for k in range(3))
         return Chart(
-            SparseMatrix.from_entries((size, len(column_of)), rows, columns, values),
+            SparseMatrix.from_entries((self.size, len(column_of)), rows, columns, values),
             self.inside.lower,
             self.inside.upper,
             tuple(tuple(map(Fraction, row)) for row in self.inside.rows),
@@ -74,29 +83,32 @@ class AffineHull:
 
     def lift(self, constraints: Constraints) -> Constraints:
         """Constraints on the free coordinates, as constraints on all."""
-        size = len(self.free) + len(self.equations)
         lower, upper = (
-            dict(zip(self.free, side, strict=True)) for side in (constraints.lower, constraints.upper)
+            tuple(map(dict(zip(self.free, side, strict=True)).get, range(self.size)))
+            for side in (constraints.lower, constraints.upper)
         )
-        return Constraints(
-            tuple(map(self.lift_row, constraints.rows)),
-            tuple(map(lower.get, range(size))),
-            tuple(map(upper.get, range(size))),
-        )
+        return Constraints(tuple(map(self.lift_row, constraints.rows)), lower, upper)
+
+    def as_constraints(self) -> Constraints:
+        """The hull itself. They too depend only on the set."""
+        fixed, rows = list(map(self.fixed.get, range(self.size))), [*self.solved.values()]
+        return Constraints.of(sorted(rows + list(map(negated, rows))), fixed, fixed)
 
     def lift_row(self, row: Sequence[int]) -> IntegerRow:
         """A homogeneous vector on the free coordinates, with zeros for the others."""
         entries = dict(zip(self.free, row, strict=False))
-        return (*(entries.get(i, 0) for i in range(len(self.free) + len(self.equations))), row[-1])
+        return (*(entries.get(i, 0) for i in range(self.size)), row[-1])
 
     def lift_generator(self, generator: Sequence[int]) -> IntegerRow:
         """The homogeneous point or direction of the hull that has these free coordinates."""
-        if not self.equations:
+        if len(self.free) == self.size:
             return tuple(generator)
         padded = self.lift_row(generator)
         support = [i for i, entry in enumerate(padded) if entry]
         lifted: list[Fraction | int] = list(padded)
-        for i, equation in self.equations.items():
+        for i, value in self.fixed.items():
+            lifted[i] = value * padded[-1]
+        for i, equation in self.solved.items():
             lifted[i] = Fraction(-sum(equation[j] * padded[j] for j in support), equation[i])
         return integer_direction(lifted)
 

@@ -11,7 +11,8 @@ from .._algebra.elimination import IntegerRow, integer_direction
 from .._algebra.sparse import compress, exact_matrix
 from .._base.errors import InvalidInputError
 from .._base.numbers import Array, exact_array, to_fractions
-from .constraints import Constraints, Endpoint, tighten
+from .._base.results import Coefficients
+from .constraints import Constraints, Endpoint, check_table, tighten
 
 
 def read_inequalities(A: Any, b: Any) -> Constraints:
@@ -87,7 +88,7 @@ def write_points(rows: Iterable[Sequence[int]], size: int) -> Array:
     return fraction_rows(sorted([Fraction(entry, row[-1] or 1) for entry in row[:-1]] for row in rows), size)
 
 
-def write_rows(rows: Iterable[IntegerRow], size: int) -> tuple[Array, Array]:
+def write_rows(rows: Iterable[IntegerRow], size: int) -> Coefficients:
     """``row . (x, 1) >= 0`` as ``A @ x <= b``."""
     scaled = []
     for *slopes, constant in rows:
@@ -96,14 +97,22 @@ def write_rows(rows: Iterable[IntegerRow], size: int) -> tuple[Array, Array]:
         scale = 2 ** (bits - 1) if bits > 32 else 1
         scaled.append([*(Fraction(-entry, scale) for entry in slopes), Fraction(constant, scale)])
     array = fraction_rows(scaled, size + 1)
-    return array[:, :-1], array[:, -1]
+    return Coefficients(array[:, :-1], array[:, -1])
 
 
-def write_inequalities(constraints: Constraints) -> tuple[Array, Array]:
+def write_axes(axes: Sequence[tuple[int, int]], size: int, what: str) -> Array:
+    """A unit vector for each ``(coordinate, sign)``."""
+    check_table(len(axes), size, what)
+    rows = np.full((len(axes), size), Fraction(0), dtype=object)
+    for row, (i, sign) in zip(rows, axes, strict=True):
+        row[i] = Fraction(sign)
+    return rows
+
+
+def write_inequalities(constraints: Constraints) -> Coefficients:
     """The lower bounds, the upper bounds and the other rows, as ``A @ x <= b``."""
     bounds = list(constraints.bounds())
-    axes = np.full((len(bounds), constraints.size), Fraction(0), dtype=object)
-    for row, (i, sign, _) in zip(axes, bounds, strict=True):
-        row[i] = Fraction(-sign)
+    axes = write_axes([(i, -sign) for i, sign, _ in bounds], constraints.size, "inequalities")
     A, b = write_rows(constraints.rows, constraints.size)
-    return np.vstack([axes, A]), np.array([*(-sign * bound for _, sign, bound in bounds), *b], dtype=object)
+    limits = [*(-sign * bound for _, sign, bound in bounds), *b]
+    return Coefficients(np.vstack([axes, A]), np.array(limits, dtype=object))

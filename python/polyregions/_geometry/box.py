@@ -11,15 +11,19 @@ from numpy.typing import NDArray
 from .._algebra import exact
 from .._algebra.sparse import SparseMatrix
 from .._base.errors import InvalidInputError
-from .._base.immutable import Immutable
-from .._base.notices import check_shape
+from .._base.notices import common_shape
 from .._base.numbers import Array, array_repr, exact_array, ieee, same_values, to_integer
 from .._base.repeats import map_distinct
 from .chart import Bounds, Chart
+from .constraints import Constraints
+from .polyhedron import ConvexSet, Polyhedron
 
 
-class Box(Immutable):
+class Box(ConvexSet):
     """The domain ``lower <= x <= upper``. Regions are counted in its relative interior.
+
+    It has the methods of a `Polyhedron`, and equals any box or polyhedron that is the same set. They work
+    with thousands of inputs, and an answer that is too large to list raises `UnsupportedError` at once.
 
     Parameters
     ----------
@@ -42,13 +46,10 @@ class Box(Immutable):
     >>> box = pr.Box([0, "1/3", 0], [1, "1/3", float("inf")])
     >>> box.dimension, box.contains([1, "1/3", 10**100])
     (2, True)
+    >>> pr.Box.cube(784, 1).volume() == 2**784
+    True
     """
 
-    lower: Array
-    upper: Array
-    ambient_dimension: int
-    dimension: int
-    _shape: tuple[int, ...]  # of the bounds as they were given
     _free: NDArray[np.bool_]  # the sides of positive width
 
     @ieee
@@ -109,27 +110,32 @@ class Box(Immutable):
         return box
 
     @ieee
-    def contains(self, x: Any) -> bool:
-        """Whether a point lies in the closed box, exactly. ``x in box`` is the same.
+    def intersection(self, other: ConvexSet) -> "Box | Polyhedron":  # type: ignore[override]
+        """The points in both; also written ``a & b``. Boxes that meet give a Box, and all else a Polyhedron.
 
         Examples
         --------
         >>> import polyregions as pr
-        >>> box = pr.Box([0], ["1/10"])
-        >>> box.contains(["0.1"]), [0.1] in box
-        (True, False)
+        >>> pr.Box([0], [2]) & pr.Box([1], [3]), (pr.Box([0], [2]) & pr.Box([3], [4])).is_empty()
+        (Box([1], [2]), True)
         """
-        point = exact_array(x, "x")
-        check_shape("x", point.shape, self._shape, "a point of the box")
-        point = point.ravel()
-        if len(point) != self.ambient_dimension:
-            raise InvalidInputError(f"x must have {self.ambient_dimension} coordinates, not {len(point)}")
+        if isinstance(self._in_same_space(other), Box):
+            lower, upper = np.maximum(self.lower, other.lower), np.minimum(self.upper, other.upper)
+            if (lower <= upper).all():
+                shape = common_shape({"one": self._shape, "the other": other._shape})
+                return Box(lower.reshape(shape), upper)
+        return super().intersection(other)
+
+    __and__ = intersection  # type: ignore[assignment]
+
+    @ieee
+    def _holds(self, point: Array) -> bool:
         return bool(((self.lower <= point) & (point <= self.upper)).all())
 
-    __contains__ = contains
-
-    def _chart(self) -> Chart:
-        return self._cached_chart
+    @cached_property
+    @ieee
+    def _constraints(self) -> Constraints:  # type: ignore[override]
+        return Constraints((), _bounds(self.lower), _bounds(self.upper))
 
     @cached_property
     @ieee
@@ -150,11 +156,10 @@ class Box(Immutable):
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Box):
-            return NotImplemented
+            return super().__eq__(other)
         return same_values(self.lower, other.lower) and same_values(self.upper, other.upper)
 
-    def __hash__(self) -> int:
-        return hash((self.ambient_dimension, self.dimension))
+    __hash__ = ConvexSet.__hash__
 
     def __repr__(self) -> str:
         return f"Box({array_repr(self.lower)}, {array_repr(self.upper)})"

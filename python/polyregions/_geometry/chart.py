@@ -4,16 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .. import _core
 from .._algebra.affine import AffineMap
-from .._algebra.directions import projection
+from .._algebra.elimination import integer_direction
 from .._algebra.sparse import SparseMatrix, compress
 from .._base.errors import InvalidInputError, UnsupportedError
-from .._base.numbers import Array, exact_array, ieee, to_fractions
+from .._base.immutable import Immutable
+from .._base.numbers import Array, exact_array, ieee
+from .constraints import Constraints
 
 MAX_DIMENSION = 1 << 22  # of the whole space
 
@@ -52,6 +54,10 @@ class Chart:
         interior = self.interior if self.rows else ()
         return _core.Chart(compress(self.embedding), self.lower, self.upper, self.rows, interior)
 
+    @cached_property
+    def constraints(self) -> Constraints:
+        return Constraints.of(map(integer_direction, self.rows), self.lower, self.upper)
+
     def inequalities(self) -> list[Vector]:
         """The bounds and the rows together, each as ``row . (y, 1) >= 0``."""
         rows = []
@@ -67,13 +73,6 @@ class Chart:
         """The input with the given chart coordinates, exactly."""
         return tuple(self._homogeneous_map.exact_linear(exact_array([[*y, 1]], "point"))[0])
 
-    def from_input(self, x: Sequence[Any] | Array) -> Vector:
-        """The chart coordinates of an input, exactly. It lies on the hull if `to_input` gives it back."""
-        point = to_fractions(exact_array(x, "point")).ravel()
-        if self._coordinate_inputs is not None:
-            return tuple(point[self._coordinate_inputs])
-        return tuple(self._projection.exact(point[None])[0])
-
     @cached_property
     def _homogeneous_map(self) -> AffineMap:
         return AffineMap(self.embedding, np.zeros(self.inputs))
@@ -88,11 +87,6 @@ class Chart:
             return [copies[axis] for axis in range(self.dimension)]
         return None
 
-    @cached_property
-    def _projection(self) -> AffineMap:
-        columns = self.embedding.to_dense().T
-        return projection(columns[:-1], columns[-1])
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Chart, tuple(getattr(self, field.name) for field in fields(self) if field.name != "rounded")
 
@@ -103,20 +97,71 @@ def _between(lower: Fraction | None, upper: Fraction | None) -> Fraction:
     return lower + 1 if upper is None else (lower + upper) / 2
 
 
-class Domain(Protocol):
-    """A Box, a Polyhedron or a Slice."""
+class Domain(Immutable):
+    """The base class of `Box`, `Polyhedron` and `Slice`: a closed convex set of inputs, false if it is empty.
 
-    @property
-    def ambient_dimension(self) -> int:
-        """The number of inputs."""
+    Regions are counted in its relative interior. Where a domain is optional, None is the whole space.
+
+    Attributes
+    ----------
+    ambient_dimension : int
+        The number of inputs.
+
+    Examples
+    --------
+    >>> import polyregions as pr
+    >>> segment = pr.Slice.segment([0, 0], [1, 1])
+    >>> isinstance(segment, pr.Domain), segment.dimension, segment.ambient_dimension
+    (True, 1, 2)
+    """
+
+    ambient_dimension: int
+    _shape: tuple[int, ...] = ()  # of its points, if they were given with one
+
+    def __init__(self) -> None:
+        raise TypeError("Domain is only a base class; build a Box, a Polyhedron or a Slice")
+
+    @cached_property
+    def dimension(self) -> int:
+        """The dimension of the affine hull: 0 for a point, and -1 for the empty set."""
+        raise NotImplementedError
+
+    def is_empty(self) -> bool:
+        """Whether it has no point. A flat set is not empty, and a `Box` never is.
+
+        Examples
+        --------
+        >>> import polyregions as pr
+        >>> pr.Polyhedron([[1], [-1]], [0, 0]).is_empty(), pr.Polyhedron([[1], [-1]], [0, -1]).is_empty()
+        (False, True)
+        """
+        return self.dimension < 0
+
+    def is_bounded(self) -> bool:
+        """Whether it holds no ray. The empty set is bounded.
+
+        Examples
+        --------
+        >>> import polyregions as pr
+        >>> pr.Polyhedron([[1, 0], [-1, 0]], [1, 1]).is_bounded()
+        False
+        """
+        return self.is_empty() or not self._holds_a_ray()
+
+    def __bool__(self) -> bool:
+        return not self.is_empty()
 
     def _chart(self) -> Chart | None:
         """None if the domain is empty."""
+        return self._cached_chart
 
+    @cached_property
+    def _cached_chart(self) -> Chart | None:
+        raise NotImplementedError
 
-def identity_embedding(inputs: int) -> SparseMatrix:
-    """The embedding of a domain that has interior in the input space."""
-    return SparseMatrix((inputs, inputs + 1), np.arange(inputs + 1), np.arange(inputs), np.ones(inputs))
+    def _holds_a_ray(self) -> bool:
+        """Of a domain that is not empty."""
+        raise NotImplementedError
 
 
 @lru_cache(maxsize=8)
@@ -126,7 +171,8 @@ def whole_space(inputs: int) -> Chart:
             f"the whole space of {inputs:,} inputs is over the limit of {MAX_DIMENSION:,} dimensions; "
             "give a Slice as the domain, or leave out the inputs that no weight reads"
         )
-    return Chart(identity_embedding(inputs), (None,) * inputs, (None,) * inputs, ())
+    identity = SparseMatrix((inputs, inputs + 1), np.arange(inputs + 1), np.arange(inputs), np.ones(inputs))
+    return Chart(identity, (None,) * inputs, (None,) * inputs, ())
 
 
 @ieee
@@ -134,7 +180,7 @@ def chart_of(domain: Domain | None, inputs: int) -> Chart | None:
     """Check the domain of a question about a network with so many inputs. None means that it is empty."""
     if domain is None:
         return whole_space(inputs)
-    if not hasattr(type(domain), "_chart"):
+    if not isinstance(domain, Domain):
         raise InvalidInputError(
             f"a domain is a Box, a Polyhedron, a Slice, or None for the whole space, "
             f"not {type(domain).__name__}; for a range of each input, write Box(lower, upper)"

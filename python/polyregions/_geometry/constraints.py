@@ -19,9 +19,12 @@ from .._algebra.elimination import (
     primitive,
     reduced_echelon,
 )
+from .._base.errors import UnsupportedError
 from . import linear_program
 
 Endpoint: TypeAlias = Fraction | None
+
+_MOST_ENTRIES = 1 << 28  # of a dense table, which take 8 bytes each or more
 
 
 @dataclass(frozen=True)
@@ -82,14 +85,10 @@ class Constraints:
         for sign, bounds in (1, self.lower), (-1, self.upper):
             yield from ((i, sign, bound) for i, bound in enumerate(bounds) if bound is not None)
 
-    def bound_row(self, i: int, sign: int, bound: Fraction) -> IntegerRow:
-        return (
-            (0,) * i + (sign * bound.denominator,) + (0,) * (self.size - i - 1) + (-sign * bound.numerator,)
-        )
-
     def all_rows(self) -> list[IntegerRow]:
         """The lower bounds, the upper bounds and the rest, all as rows."""
-        return [self.bound_row(*bound) for bound in self.bounds()] + list(self.rows)
+        check_table(len(self), self.size, "inequalities")
+        return [bound_row(self.size, *bound) for bound in self.bounds()] + list(self.rows)
 
     def hold_at(self, point: Sequence[Fraction], *, strictly: bool = False) -> bool:
         slacks = [sign * (point[i] - bound) for i, sign, bound in self.bounds()]
@@ -139,7 +138,9 @@ class Constraints:
             own = (self.lower if sign > 0 else self.upper)[i]
             return own is not None and sign * (own - bound) >= 0
 
-        bounds = (other.bound_row(*bound) for bound in other.bounds() if not has_as_tight_a_bound(*bound))
+        bounds = (
+            bound_row(self.size, *bound) for bound in other.bounds() if not has_as_tight_a_bound(*bound)
+        )
         return all(map(self.imply, other.rows)) and all(map(self.imply, bounds))
 
     def allow_a_ray(self) -> bool:
@@ -190,9 +191,23 @@ class Constraints:
                 continue
             side = lower if sign > 0 else upper
             side[i] = None
-            if not Constraints(tuple(rows), tuple(lower), tuple(upper)).imply(self.bound_row(i, sign, bound)):
+            if not Constraints(tuple(rows), tuple(lower), tuple(upper)).imply(
+                bound_row(self.size, i, sign, bound)
+            ):
                 side[i] = bound
         return Constraints(tuple(rows), tuple(lower), tuple(upper))
+
+
+def bound_row(size: int, i: int, sign: int, bound: Fraction) -> IntegerRow:
+    return (0,) * i + (sign * bound.denominator,) + (0,) * (size - i - 1) + (-sign * bound.numerator,)
+
+
+def check_table(rows: int, size: int, what: str) -> None:
+    if rows * size > _MOST_ENTRIES:
+        raise UnsupportedError(
+            f"the {what} of this set, with {size:,} coordinates each, are over the limit of "
+            f"{_MOST_ENTRIES:,} numbers in one array; use lower and upper, or a Slice of fewer dimensions"
+        )
 
 
 def length(row: IntegerRow) -> int:

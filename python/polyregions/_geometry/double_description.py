@@ -10,7 +10,7 @@ from .._algebra.elimination import IntegerRow, negated
 from .._base.errors import UnsupportedError
 from .._base.numbers import to_integer
 from .affine_hull import AffineHull
-from .constraints import Constraints
+from .constraints import Constraints, bound_row, check_table
 
 DEFAULT_LIMIT = 50_000  # PPL's time grows with about the square of this
 LOW_DIMENSION = 3  # up to here vertices are about as few as facets, so PPL's list of them answers everything
@@ -37,15 +37,22 @@ def magnitude(count: int) -> str:
     return str(count) if count < 10**12 else f"about 10^{round(math.log10(count))}"
 
 
+def box_ends(box: Constraints, limit: int | None) -> list[list[Fraction]]:
+    """For each coordinate, its values at the vertices of a system with no rows, unless those are too many."""
+    sides = zip(box.lower, box.upper, strict=True)
+    ends = [sorted({end for end in side if end is not None}) or [Fraction(0)] for side in sides]
+    corners = 2 ** sum(len(side) - 1 for side in ends)
+    if limit is not None and corners > limit:
+        raise too_many(f"this box has {magnitude(corners)} vertices", limit)
+    check_table(corners, box.size, "vertices")
+    return ends
+
+
 def _limit_to_watch(constraints: Constraints, limit: int | None) -> int | None:
     """Refuse what is hopeless from the start. None if the vertices cannot outgrow the limit."""
-    if limit is None:
-        return None
     if not constraints.rows:
-        sides = zip(constraints.lower, constraints.upper, strict=True)
-        corners = 2 ** sum(a is not None and b is not None and a != b for a, b in sides)
-        if corners > limit:
-            raise too_many(f"this box has {magnitude(corners)} vertices", limit)
+        box_ends(constraints, limit)
+    if limit is None or not constraints.rows:
         return None
     most = most_vertices(len(constraints) + 1, constraints.size)  # one more for the face at infinity
     if most > limit and constraints.size > _HIGH_DIMENSION:
@@ -59,12 +66,13 @@ def _limit_to_watch(constraints: Constraints, limit: int | None) -> int | None:
 
 def from_constraints(constraints: Constraints, limit: int | None) -> _core.DoubleDescription:
     size, limit = constraints.size, _limit_to_watch(constraints, limit)
+    check_table(len(constraints), size, "inequalities")
     # The second bound of a coordinate can double the vertices, so those come last.
     first: list[IntegerRow] = []
     last: list[IntegerRow] = []
     for i, sign, bound in constraints.bounds():
         is_second = sign < 0 and constraints.lower[i] not in (None, bound)
-        (last if is_second else first).append(constraints.bound_row(i, sign, bound))
+        (last if is_second else first).append(bound_row(size, i, sign, bound))
     try:
         return _core.intersect_halfspaces(size, [*first, *constraints.rows, *last], limit)
     except _core.DescriptionTooLarge:
@@ -76,11 +84,11 @@ def from_constraints(constraints: Constraints, limit: int | None) -> _core.Doubl
 def from_hull(hull: AffineHull, limit: int | None) -> _core.DoubleDescription:
     """The same by way of the free coordinates, so that a flat polyhedron costs what its dimension asks."""
     inside = from_constraints(hull.inside, limit)
-    if not hull.equations:
+    if len(hull.free) == hull.size:
         return inside
     return _core.DoubleDescription(
         [hull.lift_row(row) for row in inside.inequalities],
-        list(hull.equations.values()),
+        hull.equations(),
         [hull.lift_generator(generator) for generator in inside.generators],
         [hull.lift_generator(line) for line in inside.lines],
     )

@@ -79,10 +79,10 @@ class Frame:
         lower, upper = self._lift(inside.lower, None), self._lift(inside.upper, None)
         return Polyhedron._of(Constraints.of(lifted, lower, upper) & self._hull)
 
-    @cached_property
+    @property
     def constraints(self) -> Constraints:
         """Of the domain, on the chart."""
-        return Constraints.of(map(integer_direction, self._view.rows), self._view.lower, self._view.upper)
+        return self._view.constraints
 
     @cached_property
     def embedding(self) -> Array:

@@ -1,8 +1,10 @@
 """Lines, planes and other affine slices of the input space."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,6 @@ from .._algebra.affine import AffineMap
 from .._algebra.directions import are_independent, projection
 from .._algebra.sparse import SparseMatrix
 from .._base.errors import InvalidInputError
-from .._base.immutable import Immutable
 from .._base.notices import check_shapes, common_shape
 from .._base.numbers import (
     Array,
@@ -26,11 +27,12 @@ from .._base.numbers import (
     to_integers,
 )
 from .box import Box
-from .chart import Chart, chart_of, whole_space
+from .chart import Chart, Domain, chart_of, whole_space
+from .constraints import Constraints
 from .polyhedron import Polyhedron
 
 
-class Slice(Immutable):
+class Slice(Domain):
     """The domain of inputs ``origin + y @ basis``, for coordinates y in a window.
 
     Results on a slice are in its own coordinates y. `to_input` maps them back.
@@ -67,8 +69,6 @@ class Slice(Immutable):
     basis: Array
     window: Box | Polyhedron | None
     within: Box | Polyhedron | None
-    ambient_dimension: int
-    _shape: tuple[int, ...]  # of its points as they were given
     _embedding: AffineMap
 
     def __init__(
@@ -170,13 +170,29 @@ class Slice(Immutable):
             raise InvalidInputError("x1 and x2 are the same point; a segment needs two different ends")
         return cls(start.reshape(shape), exact.add(end, exact.negative(start)), Box([0], [1]), within=within)
 
-    @property
+    @cached_property
+    def polyhedron(self) -> Polyhedron:
+        """The slice in its own coordinates: the window, after clipping. It has the volume and the vertices.
+
+        Examples
+        --------
+        >>> import polyregions as pr
+        >>> pr.Slice.segment([0, 0], [2, 4], within=pr.Box.cube(2, 1)).polyhedron.volume()
+        Fraction(1, 4)
+        """
+        size = len(self.basis)
+        window = Constraints.without_bounds((), size) if self.window is None else self.window._constraints
+        if self.within is None:
+            return Polyhedron._of(window)
+        clipped = self.within.affine_preimage(self.basis.T, self.origin)._constraints
+        if isinstance(self.window, Box):  # an image has thousands of bounds, and most may miss the window
+            clipped = replace(clipped, rows=tuple(filterfalse(window.bounds_imply, clipped.rows)))
+        return Polyhedron._of(clipped & window)
+
+    @cached_property
     def dimension(self) -> int:
         """The dimension of the slice after clipping; -1 if nothing is left."""
         return -1 if self._coordinate_chart is None else self._coordinate_chart.dimension
-
-    def __bool__(self) -> bool:
-        return self.dimension >= 0
 
     def to_input(self, y: Any) -> Array:
         """The flat inputs at coordinates `y`, of shape ``(..., coordinates)``.
@@ -206,21 +222,13 @@ class Slice(Immutable):
         check_shapes("x", exact_array(x, "x").shape, self._shape, "a point of the slice")
         return _apply(self._projection, x, "x")
 
-    def _chart(self) -> Chart | None:
-        return self._cached_chart
+    def _holds_a_ray(self) -> bool:
+        return self.polyhedron._holds_a_ray()
 
     @cached_property
     def _coordinate_chart(self) -> Chart | None:
         """A chart of the clipped window. Its `to_input` gives slice coordinates, not inputs."""
-        if self.within is None:
-            return chart_of(self.window, len(self.basis))
-        within = Polyhedron.from_box(self.within) if isinstance(self.within, Box) else self.within
-        clipped = within.affine_preimage(self.basis.T, self.origin)
-        if isinstance(self.window, Box):  # an image has thousands of bounds, and most may miss the window
-            A, b = clipped.A, clipped.b
-            cuts = np.array([_cuts(*row, self.window) for row in zip(A, b, strict=True)], dtype=bool)
-            clipped = Polyhedron(A[cuts], b[cuts])
-        return (clipped if self.window is None else clipped & self.window)._chart()
+        return chart_of(self.window if self.within is None else self.polyhedron, len(self.basis))
 
     @cached_property
     @ieee
@@ -266,13 +274,6 @@ def _check_set(domain: Any, what: str, size: int, because: str) -> None:
         )
 
 
-@ieee
-def _cuts(a: Array, b: Fraction, box: Box) -> bool:
-    """Whether ``a . y <= b`` fails somewhere in a box."""
-    corner = np.where(a > 0, box.upper, box.lower)[a != 0]
-    return bool((abs(corner) == math.inf).any() or (a[a != 0] * to_fractions(corner)).sum() > b)
-
-
 def _points(**named: Any) -> tuple[Array, tuple[int, ...]]:
     """Points of one size, as the rows of an array, and their shape."""
     points = {name: exact_array(point, name) for name, point in named.items()}
@@ -312,11 +313,7 @@ def _times(integers: Array, factor: Fraction) -> Array:
 def _apply(affine: AffineMap, values: Any, what: str) -> Array:
     array = exact_array(values, what)
     outputs, inputs = affine.matrix.shape
-    batches = (
-        array.shape[:-1],
-        (),
-        array.shape[:1],
-    )  # flat points; one shaped point; a list of shaped points
+    batches = array.shape[:-1], (), array.shape[:1]  # flat points; one shaped point; a list of shaped points
     batch = next((axes for axes in batches if math.prod(array.shape[len(axes) :]) == inputs), None)
     if batch is None:
         raise InvalidInputError(f"{what} must hold points of {inputs} numbers, but has shape {array.shape}")

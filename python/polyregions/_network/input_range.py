@@ -11,9 +11,8 @@ from .._base.errors import InvalidInputError
 from .._base.numbers import Array, exact_array, ieee, to_floats, to_fractions
 from .._geometry.box import Box
 from .._geometry.chart import Chart, Domain, chart_of
-from .._geometry.constraints import Constraints
-from .._geometry.polyhedron import Polyhedron
-from .layers import Layer, Linear, Maxout
+from .joining import scaling
+from .layers import Layer, Maxout
 
 # Bounds that were written with few digits overshoot by less than this share of the sizes of a range's ends.
 # It only chooses between an exact answer and a refusal.
@@ -58,8 +57,7 @@ def clipping_layers(box: Box) -> list[Layer]:
         weights = SparseMatrix.from_entries((2 * size, size), rows, rows // 2, np.full(len(rows), sign))
         return Maxout(weights, np.column_stack([np.zeros(size), np.where(finite, sign * bounds, 0)]))
 
-    negation = SparseMatrix((size, size), np.arange(size + 1), np.arange(size), np.full(size, -1))
-    return [at_least(1, box.lower), at_least(-1, box.upper), Linear(negation)]
+    return [at_least(1, box.lower), at_least(-1, box.upper), scaling(size, -1)]
 
 
 @ieee
@@ -92,16 +90,15 @@ def input_outside(box: Box, domain: Domain | None, chart: Chart | None) -> int |
     within = getattr(domain, "within", None)  # which may spare a slice thousands of linear programs
     if within is not None and input_outside(box, within, within._chart()) is None:
         return None
-    constraints = Constraints.of(map(integer_direction, chart.rows), chart.lower, chart.upper)
     starts, columns, values = compress(chart.embedding)
-    for index, sign, bound in Polyhedron.from_box(box)._constraints.bounds():
+    for index, sign, bound in box._constraints.bounds():
         entries = slice(starts[index], starts[index + 1])
         terms = dict(zip(columns[entries].tolist(), to_fractions(values[entries]), strict=True))
         terms[chart.dimension] = terms.get(chart.dimension, 0) - bound
         row = [0] * (chart.dimension + 1)
         for column, entry in zip(terms, integer_direction(list(terms.values())), strict=True):
             row[column] = sign * entry
-        if not constraints.imply(tuple(row)):
+        if not chart.constraints.imply(tuple(row)):
             return index
     return None
 

@@ -1,6 +1,7 @@
-"""The layers of a sum, a difference or a composition of two networks."""
+"""The layers of a sum, a difference, a multiple or a composition of networks."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
@@ -19,6 +20,10 @@ def side_by_side(first: Sequence[Layer], second: Sequence[Layer], sign: int) -> 
     weights = SparseMatrix((size, 2 * size), 2 * np.arange(size + 1), columns, np.tile([1, sign], size))
     total = Linear(weights, sources=(len(first), len(first) + len(second)))
     return [*first, *_moved(second, len(first), input_at=0), total]
+
+
+def scaling(size: int, factor: Fraction | int) -> Layer:
+    return Linear(SparseMatrix((size, size), np.arange(size + 1), np.arange(size), np.full(size, factor)))
 
 
 def _moved(layers: Sequence[Layer], shift: int, input_at: int) -> list[Layer]:

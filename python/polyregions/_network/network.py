@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, overload
 
 import numpy as np
@@ -14,7 +14,7 @@ from .. import _core
 from .._base.errors import InvalidInputError, UnsupportedError
 from .._base.immutable import Immutable
 from .._base.notices import check_shape, shapes_disagree
-from .._base.numbers import Array, Floats, exact_array, ieee, to_floats, to_integer
+from .._base.numbers import Array, Floats, exact_array, ieee, to_floats, to_fraction, to_integer
 from .._base.polling import poll
 from .._geometry.box import Box
 from .._geometry.chart import Chart, Domain, chart_of
@@ -23,7 +23,7 @@ from . import input_range as ranges
 from .enclosures import Filtered, LayerFilter, filter_points
 from .ending import Ending, ending_from, picking_layer
 from .file import InputNames, save
-from .joining import in_series, side_by_side
+from .joining import in_series, scaling, side_by_side
 from .layers import LONGEST_REPR, Layer, Linear
 from .patterns import exact_patterns
 from .steps import Step, steps_of
@@ -79,7 +79,14 @@ class Network(Immutable):
     >>> pruned = pr.mlp([[[1, 0], [0, 1]], [[1, 2]]])
     >>> (net - pruned)([1, 1])
     array([3.])
+
+    ``c * a``, ``a / c`` and ``-a`` scale the outputs exactly, by one more `Linear` layer.
+
+    >>> (-net / 9).exact([1, 1])
+    [Fraction(-2, 3)]
     """
+
+    __array_ufunc__ = None  # a NumPy scalar on the left defers to the operators here
 
     layers: tuple[Layer, ...]
     inputs: int
@@ -291,13 +298,30 @@ class Network(Immutable):
     def __sub__(self, other: "Network") -> "Network":
         return self._plus(other, -1) if isinstance(other, Network) else NotImplemented
 
+    def __mul__(self, factor: float | Fraction | str) -> "Network":
+        if not isinstance(factor, Real | str):
+            return NotImplemented
+        self._refuse_ending("a multiple")
+        return self._with_layers([*self.layers, scaling(self.outputs, to_fraction(factor, "the factor"))])
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: float | Fraction | str) -> "Network":
+        if not isinstance(divisor, Real | str):
+            return NotImplemented
+        return self * (1 / to_fraction(divisor, "the divisor"))
+
+    def __neg__(self) -> "Network":
+        return self * -1
+
     def _plus(self, other: "Network", sign: int) -> "Network":
+        what = "a sum" if sign > 0 else "a difference"
         for network in (self, other):
-            network._refuse_ending(f"a {'sum' if sign > 0 else 'difference'}")
+            network._refuse_ending(what)
         same_sizes = (self.inputs, self.outputs) == (other.inputs, other.outputs)
         if not same_sizes or shapes_disagree(self.input_shape, other.input_shape):
             raise InvalidInputError(
-                f"a {'sum' if sign > 0 else 'difference'} needs networks with the same inputs and outputs, "
+                f"{what} needs networks with the same inputs and outputs, "
                 f"but one is {self._shapes()} and the other {other._shapes()}"
             )
         if self.input_range != other.input_range:

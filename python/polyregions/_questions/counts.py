@@ -1,9 +1,7 @@
 """Counting regions."""
 
-import os
-from concurrent.futures import Executor
 from functools import partial
-from typing import Literal
+from typing import Literal, Unpack
 
 from .. import _core
 from .._base.arguments import choice
@@ -12,22 +10,19 @@ from .._geometry.chart import Chart, Domain
 from .._network.network import Network, check_network, checked_chart
 from .._network.unread_inputs import without_unread_inputs
 from .._search.fold import run
+from .._search.keywords import SearchKeywords, spelled_out
 from .._search.monitor import Monitor
 from .._search.options import Options
 from .._search.question import Regions
 
 
+@spelled_out
 def count_regions(
     network: Network,
     domain: Domain | None = None,
     *,
     method: Literal["exact", "ppl", "float"] = "exact",
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    **keywords: Unpack[SearchKeywords],
 ) -> int:
     """Count the regions of a network: the open sets of the domain on which every unit keeps its state.
 
@@ -75,10 +70,10 @@ def count_regions(
     6
     """
     choice("method", method, ("exact", "ppl", "float"))
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
-    if method != "exact" and (executor is not None or checkpoint is not None):
+    options = Options(**keywords)
+    if method != "exact" and (options.executor is not None or options.checkpoint is not None):
         raise InvalidInputError(f"an executor or a checkpoint needs method='exact', not {method!r}")
-    if domain is None and checkpoint is None:  # a checkpoint names the network as it was given
+    if domain is None and options.checkpoint is None:  # a checkpoint names the network as it was given
         network = without_unread_inputs(check_network(network))
     chart = checked_chart(network, domain)
     if chart is None:

@@ -1,23 +1,23 @@
 """The distance from a point to the decision boundary."""
 
 import math
-import os
 from collections.abc import Iterable
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
 from .. import _core
 from .._base.arguments import checked_norm
 from .._base.errors import StoppedError
 from .._base.numbers import Array, ieee, square_root
+from .._base.results import Range
 from .._geometry.chart import Chart, Domain, Vector
 from .._network.network import Network
 from .._search.checkpoints import Checkpoint
 from .._search.fingerprint import fingerprint_of
 from .._search.fold import chart_as_begun
 from .._search.job import Job
+from .._search.keywords import SearchKeywords, spelled_out
 from .._search.monitor import Monitor
 from .._search.options import Options
 from .._search.partial import ROOT, Partial
@@ -35,12 +35,20 @@ _RADIUS_BITS = 30
 
 
 class Nearest(NamedTuple):
-    """A distance, and a point that attains it. Where there is no such point, they are ``inf`` and None."""
+    """A distance, and a point that attains it. Where there is no such point, they are ``inf`` and None.
+
+    Examples
+    --------
+    >>> import polyregions as pr
+    >>> pr.distance_to_boundary(pr.Network([pr.Linear([[2]], [-1])]), [0]).distance
+    Fraction(1, 2)
+    """
 
     distance: Fraction | float
     point: Array | None
 
 
+@spelled_out
 def distance_to_boundary(
     network: Network,
     x: Any,
@@ -48,12 +56,7 @@ def distance_to_boundary(
     *,
     norm: float = 2,
     classes: Iterable[int] | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    **keywords: Unpack[SearchKeywords],
 ) -> Nearest:
     """The distance from a point to the decision boundary within the domain, and a nearest point of it.
 
@@ -93,7 +96,7 @@ def distance_to_boundary(
     >>> pr.distance_to_boundary(net, [0, 0], norm=float("inf")).distance
     Fraction(1, 2)
     """
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
+    options = Options(**keywords)
     norm = checked_norm(norm)
     setting = Setting(network, domain)
     y, competing = setting.frame.to_chart(x), checked_classes(network, classes)
@@ -165,7 +168,7 @@ class Distance(Question[_Standing]):
         if self.norm == 2 and known.crossing is not None:
             root = square_root(known.crossing[0])
             upper = math.nextafter(root, math.inf) if isinstance(root, float) else root
-        return known.clearance, upper
+        return Range(known.clearance, upper)
 
     def size_at(self, distance: Fraction) -> Fraction:
         return distance**2 if self.norm == 2 else distance

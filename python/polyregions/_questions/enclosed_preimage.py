@@ -51,15 +51,15 @@ class EnclosedPreimage(Preimage):
                 return count
         raise undecided(self.network)
 
-    def _volume(self, rtol: float, options: Options) -> float:
+    def _volume(self, rtol: float, options: Options) -> Fraction | float:
         """The true volume v is from lower / (1 + e) to upper / (1 - e).
 
-        With e = rtol / 4 and upper <= lower (1 + rtol / 2), `lower` is within rtol of v.
+        With e = 3 rtol / 16 and upper <= lower (1 + rtol / 2), `lower` is within 3 rtol / 4 of v.
         """
         for number, outer, inner in self._sides():
             upper = outer._volume(rtol / 4, options.for_part(f".outer{number}"))
             lower = upper and inner._volume(rtol / 4, options.for_part(f".inner{number}"))
-            if upper <= lower * (1 + rtol / 2):
+            if upper <= lower * (1 + Fraction(rtol) / 2):
                 return lower
         raise undecided(self.network)
 

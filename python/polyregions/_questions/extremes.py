@@ -1,12 +1,10 @@
 """The extremes of a network's outputs and of its slopes."""
 
 import math
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias, overload
+from typing import Any, TypeAlias, Unpack, overload
 
 import numpy as np
 
@@ -15,12 +13,14 @@ from .._algebra.elimination import left_inverse
 from .._base.arguments import checked_norm
 from .._base.errors import InvalidInputError, StoppedError, UnsupportedError
 from .._base.numbers import Array, Extended, ieee, to_fractions, to_integer
+from .._base.results import Range
 from .._geometry.chart import Chart, Domain, Vector
 from .._geometry.frame import Frame
 from .._geometry.polyhedron import Optimum
 from .._network.network import Network, check_values, checked_chart
 from .._search.clock import Clock
 from .._search.fold import run
+from .._search.keywords import SearchKeywords, spelled_out
 from .._search.options import Options
 from .._search.partial import ROOT, Partial
 from .._search.question import Question
@@ -105,10 +105,10 @@ class Maximum(Question[_Attained]):
         signed, (reached, _) = [(self.output, self.sign)], partial.answer
         (ceiling,) = _ceilings(tree, partial.tasks, lambda walk: _core.bound_extremes(walk, signed))
         highest = max(reached, ceiling)
-        return (reached, highest) if self.sign > 0 else (-highest, -reached)
+        return Range(reached, highest) if self.sign > 0 else Range(-highest, -reached)
 
     def widest_bounds(self) -> tuple[Any, Any]:
-        return -math.inf, math.inf
+        return Range(-math.inf, math.inf)
 
 
 @dataclass(frozen=True)
@@ -136,12 +136,12 @@ class Lipschitz(Question[Extended]):
         )
         lower, upper = partial.answer, max(partial.answer, ceiling)
         if self.norm != 2:
-            return lower, upper
+            return Range(lower, upper)
         # The answer so far was rounded up.
-        return math.nextafter(ieee(float)(lower), 0), ieee(float)(upper)
+        return Range(math.nextafter(ieee(float)(lower), 0), ieee(float)(upper))
 
     def widest_bounds(self) -> tuple[Any, Any]:
-        return 0.0 if self.norm == 2 else Fraction(0), math.inf
+        return Range(0.0 if self.norm == 2 else Fraction(0), math.inf)
 
 
 def checked_output(network: Network, output: int) -> int:
@@ -181,42 +181,20 @@ def _inverse_metric(B: Array) -> Array:
 
 @overload
 def output_range(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    output: None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-) -> tuple[Array, Array]: ...
+    network: Network, domain: Domain | None = None, *, output: None = None, **keywords: Unpack[SearchKeywords]
+) -> Range[Array]: ...
 @overload
 def output_range(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    output: int,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-) -> tuple[Extended, Extended]: ...
+    network: Network, domain: Domain | None = None, *, output: int, **keywords: Unpack[SearchKeywords]
+) -> Range[Extended]: ...
+@spelled_out
 def output_range(
     network: Network,
     domain: Domain | None = None,
     *,
     output: int | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-) -> tuple[Array, Array] | tuple[Extended, Extended]:
+    **keywords: Unpack[SearchKeywords],
+) -> Range[Any]:
     """The least and the greatest value of each output on the closed domain, exactly.
 
     Parameters
@@ -229,29 +207,29 @@ def output_range(
 
     Returns
     -------
-    lower, upper
-        Two Fractions if `output` is given, and otherwise two arrays with a Fraction for each output. Where
-        there is no bound, the float ``-inf`` or ``inf`` stands instead. An empty domain gives ``inf`` and
-        ``-inf``.
+    Range
+        `lower` and `upper` are Fractions if `output` is given, and otherwise arrays with a Fraction for each
+        output. Where there is no bound, the float ``-inf`` or ``inf`` stands instead. An empty domain gives
+        ``inf`` and ``-inf``.
 
     Examples
     --------
     >>> import polyregions as pr
     >>> net = pr.Network([pr.Abs([[3]], [-1]), pr.Linear([[1], [-2]], ["1/3", 0])])
     >>> pr.output_range(net, pr.Box([0], [1]), output=0)
-    (Fraction(1, 3), Fraction(7, 3))
+    Range(lower=Fraction(1, 3), upper=Fraction(7, 3))
     >>> lower, upper = pr.output_range(net)
     >>> lower.tolist(), upper.tolist()
     ([Fraction(1, 3), -inf], [inf, Fraction(0, 1)])
     """
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
+    options = Options(**keywords)
     chart = checked_chart(check_values(network, "output_range"), domain)
     outputs = _chosen_outputs(network, output)
 
-    def as_range(suprema: tuple[Extended, ...]) -> tuple[Array, Array] | tuple[Extended, Extended]:
+    def as_range(suprema: tuple[Extended, ...]) -> Range[Any]:
         if output is not None:
-            return -suprema[0], suprema[1]
-        return -np.array(suprema[::2], dtype=object), np.array(suprema[1::2], dtype=object)
+            return Range(-suprema[0], suprema[1])
+        return Range(-np.array(suprema[::2], dtype=object), np.array(suprema[1::2], dtype=object))
 
     if chart is None:
         return as_range((-math.inf,) * (2 * len(outputs)))
@@ -270,17 +248,9 @@ def _extreme(network: Network, domain: Domain | None, output: int, sign: int, op
     return Optimum(value if sign > 0 else -value, point)
 
 
+@spelled_out
 def maximize(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    output: int = 0,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    network: Network, domain: Domain | None = None, *, output: int = 0, **keywords: Unpack[SearchKeywords]
 ) -> Optimum:
     """The greatest value of an output on the closed domain, and a point where it is taken, both exactly.
 
@@ -306,22 +276,12 @@ def maximize(
     >>> value, point.tolist()
     (Fraction(2, 1), [Fraction(1, 3)])
     """
-    return _extreme(
-        network, domain, output, 1, Options(threads, progress, timeout, limit, executor, checkpoint)
-    )
+    return _extreme(network, domain, output, 1, Options(**keywords))
 
 
+@spelled_out
 def minimize(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    output: int = 0,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    network: Network, domain: Domain | None = None, *, output: int = 0, **keywords: Unpack[SearchKeywords]
 ) -> Optimum:
     """Like `maximize`, for the least value. That is ``-inf`` if there is no bound, and ``inf`` if no point.
 
@@ -332,23 +292,17 @@ def minimize(
     >>> value, point.tolist()
     (Fraction(2, 1), [Fraction(1, 1)])
     """
-    return _extreme(
-        network, domain, output, -1, Options(threads, progress, timeout, limit, executor, checkpoint)
-    )
+    return _extreme(network, domain, output, -1, Options(**keywords))
 
 
+@spelled_out
 def lipschitz_constant(
     network: Network,
     domain: Domain | None = None,
     *,
     norm: float = 2,
     output: int | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    **keywords: Unpack[SearchKeywords],
 ) -> Fraction | float:
     """The least L with ``|f(x) - f(y)| <= L |x - y|`` for all x and y in the domain.
 
@@ -387,7 +341,7 @@ def lipschitz_constant(
     >>> pr.lipschitz_constant(net, pr.Box([-1, -1], [1, 0]))
     3.0
     """
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
+    options = Options(**keywords)
     chart = checked_chart(check_values(network, "lipschitz_constant"), domain)
     outputs = _chosen_outputs(network, output)
     norm = checked_norm(norm)

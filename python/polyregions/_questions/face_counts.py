@@ -1,16 +1,16 @@
 """The counts that refine `count_regions`: by layer, bounded regions, faces and boundary pieces."""
 
-import os
 from collections.abc import Iterable
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import accumulate, zip_longest
+from typing import Unpack
 
 from .. import _core
 from .._geometry.chart import Domain
 from .._network.layers import Linear
 from .._network.network import Network, checked_chart
 from .._search.fold import run
+from .._search.keywords import SearchKeywords, spelled_out
 from .._search.options import Options
 from .._search.question import Question, Regions
 from .classes import checked_classes
@@ -66,16 +66,9 @@ class BoundaryPieces(_Count):
         return _core.count_boundary_pieces(walk)
 
 
+@spelled_out
 def count_regions_by_layer(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    network: Network, domain: Domain | None = None, **keywords: Unpack[SearchKeywords]
 ) -> list[int]:
     """Count the regions after each layer, in the time that `count_regions` takes.
 
@@ -97,7 +90,7 @@ def count_regions_by_layer(
     >>> pr.count_regions_by_layer(net)
     [2, 4, 4]
     """
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
+    options = Options(**keywords)
     chart = checked_chart(network, domain)
     if chart is None:
         return [0] * len(network.layers)
@@ -106,16 +99,9 @@ def count_regions_by_layer(
     return [after[stages] for stages in accumulate(int(not isinstance(x, Linear)) for x in network.layers)]
 
 
+@spelled_out
 def count_bounded_regions(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    network: Network, domain: Domain | None = None, **keywords: Unpack[SearchKeywords]
 ) -> int:
     """Count the regions that hold no ray.
 
@@ -138,7 +124,7 @@ def count_bounded_regions(
     >>> pr.count_bounded_regions(pr.Network([pr.ReLU([[1, 0], [0, 1], [1, 1]], [0, 0, -1])]))
     1
     """
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
+    options = Options(**keywords)
     chart = checked_chart(network, domain)
     if chart is None:
         return 0
@@ -147,16 +133,9 @@ def count_bounded_regions(
     return run(BoundedRegions(), network, chart, options)
 
 
+@spelled_out
 def count_faces(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    network: Network, domain: Domain | None = None, **keywords: Unpack[SearchKeywords]
 ) -> list[int]:
     """Count the faces of each codimension: regions, the facets between them, and so on down to vertices.
 
@@ -186,7 +165,7 @@ def count_faces(
     >>> pr.count_faces(pr.Network([pr.ReLU(W, [0, 0, 0])]))
     [6, 6, 1]
     """
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
+    options = Options(**keywords)
     chart = checked_chart(network, domain)
     if chart is None:
         return []
@@ -194,17 +173,13 @@ def count_faces(
     return [*counts, *[0] * (chart.dimension + 1 - len(counts))]
 
 
+@spelled_out
 def count_boundary_pieces(
     network: Network,
     domain: Domain | None = None,
     *,
     classes: Iterable[int] | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    **keywords: Unpack[SearchKeywords],
 ) -> int:
     """Count the flat pieces of the decision boundary.
 
@@ -235,7 +210,7 @@ def count_boundary_pieces(
     >>> pr.count_boundary_pieces(pr.Network([hidden, pr.Linear([[1, 1]], [0])]))
     0
     """
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
+    options = Options(**keywords)
     chart = checked_chart(network, domain)
     competing = checked_classes(network, classes)
     if chart is None or not competing.compete:

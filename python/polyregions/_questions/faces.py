@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from .. import _core
 from .._base.immutable import Immutable
@@ -11,9 +11,9 @@ from .._base.numbers import Array, read_only, to_integer
 from .._geometry.chart import Domain
 from .._geometry.polyhedron import Polyhedron
 from .._network.network import Network, checked_chart
+from .._search.keywords import ListingKeywords, spelled_out
 from .._search.options import Options
 from .._search.stream import Listing, Stretch, stream
-from .._search.tree import Tree
 from .classes import Classes, checked_classes
 from .regions import Setting
 
@@ -27,20 +27,6 @@ class _Record(NamedTuple):
     ties: list[tuple[int, int]]  # an entry of the pattern, and a further state of it
     tight: list[tuple[int, int, int, bool]]  # the core's names for the region's inequalities that hold it
     winners: list[int]
-
-
-class _FaceSetting(Setting):
-    def __init__(self, network: Network, domain: Domain | None, classes: Classes | None) -> None:
-        super().__init__(network, domain)
-        self.classes = classes
-
-    @cached_property
-    def tree(self) -> Tree:
-        outputs = None if self.classes is None else self.classes.outputs
-        return Tree.of(self.network, self.chart, classes=outputs)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _FaceSetting, (self.network, self.domain, self.classes)
 
 
 @cache
@@ -74,16 +60,16 @@ class Face(Immutable):
     """
 
     codim: int
-    _setting: _FaceSetting
+    _setting: Setting
     _record: _Record
 
     def __init__(self) -> None:
         raise TypeError("a Face comes from faces, boundary_pieces or boundary_skeleton")
 
     @classmethod
-    def _of(cls, setting: _FaceSetting, codim: int, record: _Record) -> "Face":
+    def _of(cls, setting: Setting, codim: int, record: tuple[Any, ...]) -> "Face":
         face = cls.__new__(cls)
-        face._set(_setting=setting, codim=codim, _record=record)
+        face._set(_setting=setting, codim=codim, _record=_Record._make(record))
         return face
 
     @cached_property
@@ -136,7 +122,7 @@ class Face(Immutable):
         return hash(self.states)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._of, (self._setting, self.codim, self._record)
+        return self._of, (self._setting, self.codim, tuple(self._record))
 
     def __repr__(self) -> str:
         if self.classes is not None:
@@ -147,16 +133,16 @@ class Face(Immutable):
 
 
 @dataclass(frozen=True)
-class _Faces(Listing[_Record]):
+class _Faces(Listing[tuple[Any, ...]]):
     codim: int
     outputs: tuple[int, ...] | None  # that compete, if only the decision boundary is listed
 
     def competing_classes(self) -> tuple[int, ...] | None:
         return self.outputs
 
-    def answer(self, walk: _core.Walk) -> list[Stretch[_Record]]:
+    def answer(self, walk: _core.Walk) -> list[Stretch[tuple[Any, ...]]]:
         return [
-            Stretch(start, (_Record(pattern, *face) for pattern, owned in owners for face in owned))
+            Stretch(start, ((pattern, *face) for pattern, owned in owners for face in owned))
             for start, owners in _core.list_faces(walk, self.codim)
         ]
 
@@ -167,20 +153,14 @@ def _listed(
     chart = checked_chart(network, domain)
     if chart is None or codim > chart.dimension or (classes is not None and not classes.compete):
         return iter(())
-    setting = _FaceSetting(network, domain, classes)
+    setting = Setting(network, domain, classes)
     listing = _Faces(codim, None if classes is None else classes.outputs)
     return (Face._of(setting, codim, record) for record in stream(listing, network, chart, options))
 
 
+@spelled_out
 def faces(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    codim: int = 1,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    network: Network, domain: Domain | None = None, *, codim: int = 1, **keywords: Unpack[ListingKeywords]
 ) -> Iterator[Face]:
     """Iterate over the faces of one codimension, which `count_faces` counts.
 
@@ -203,19 +183,17 @@ def faces(
     >>> [(sorted(face.states[0]), face.polyhedron.rays().astype(int).tolist()) for face in pr.faces(net)]
     [([0, 1], [[0, -1]]), ([1, 2], [[1, 1]]), ([0, 2], [[-1, 0]])]
     """
-    options = Options(threads, progress, timeout, limit)
+    options = Options(**keywords)
     return _listed(network, domain, to_integer(codim, "codim"), None, options)
 
 
+@spelled_out
 def boundary_pieces(
     network: Network,
     domain: Domain | None = None,
     *,
     classes: Iterable[int] | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    **keywords: Unpack[ListingKeywords],
 ) -> Iterator[Face]:
     """Iterate over the pieces of the decision boundary, which `count_boundary_pieces` defines and counts.
 
@@ -235,28 +213,17 @@ def boundary_pieces(
     >>> [(piece.classes, str(*piece.interior_point)) for piece in pr.boundary_pieces(net)]
     [((0, 1), '-1'), ((0, 2), '1')]
     """
-    return boundary_skeleton(
-        network,
-        domain,
-        codim=1,
-        classes=classes,
-        threads=threads,
-        progress=progress,
-        timeout=timeout,
-        limit=limit,
-    )
+    return boundary_skeleton(network, domain, codim=1, classes=classes, **keywords)
 
 
+@spelled_out
 def boundary_skeleton(
     network: Network,
     domain: Domain | None = None,
     *,
     codim: int = 2,
     classes: Iterable[int] | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    **keywords: Unpack[ListingKeywords],
 ) -> Iterator[Face]:
     """Iterate over the faces of one codimension that lie in the decision boundary.
 
@@ -279,6 +246,6 @@ def boundary_skeleton(
     >>> list(pr.boundary_skeleton(pr.Network([pr.Linear([[0, 0], [1, 0], [0, 1]])])))
     [<Face of codimension 2 between classes (0, 1, 2)>]
     """
-    options = Options(threads, progress, timeout, limit)
+    options = Options(**keywords)
     checked_chart(network, domain)
     return _listed(network, domain, to_integer(codim, "codim", 1), checked_classes(network, classes), options)

@@ -1,22 +1,20 @@
 """Counting linear regions."""
 
+from typing import Unpack
+
 from .. import _core
 from .._geometry.chart import Domain
 from .._network.network import Network, checked_chart
+from .._search.keywords import ListingKeywords, spelled_out
 from .._search.monitor import Monitor
 from .._search.options import Options
 from .._search.record import record_all
 from .._search.tree import Tree
 
 
+@spelled_out
 def count_linear_regions(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    network: Network, domain: Domain | None = None, **keywords: Unpack[ListingKeywords]
 ) -> int:
     """Count the regions that are left after merging any two that share a facet and an affine map.
 
@@ -41,7 +39,7 @@ def count_linear_regions(
     >>> pr.count_regions(net), pr.count_linear_regions(net)
     (2, 1)
     """
-    options = Options(threads, progress, timeout, limit)
+    options = Options(**keywords)
     chart = checked_chart(network, domain)
     if chart is None:
         return 0

@@ -340,7 +340,7 @@ def partition(
     network : Network
     domain : Box, Polyhedron or Slice, optional
     rtol : float
-        The relative accuracy that is proved of every float, from 1e-15 to 0.01; most are far better. A volume
+        The relative accuracy that is proved of every float, from 1e-15 to 0.1; most are far better. A volume
         is measured against itself, however small; a coordinate against the largest of its vertex; and an
         output's slopes and offset against the largest of those. Numbers beyond the range of doubles overflow
         or underflow. On a slanted flat domain, coordinates that others determine are computed from those in

@@ -13,13 +13,10 @@ from .._network.network import Network, check_network
 from .classes import checked_classes
 from .enclosed_preimage import EnclosedPreimage
 from .extremes import checked_output
-from .preimage_set import Preimage, PreimagePiece, restore
+from .preimage_set import Preimage
 from .targets import Condition, conditions_of
 from .translation import Union, enclosures, of_class
 
-__all__ = ["Preimage", "PreimagePiece", "decision_region", "level_set", "preimage"]
-
-_restore = restore  # as the pickles of 0.2.0 name it
 _LONGEST_TARGET = 60  # characters in a repr
 
 

@@ -1,13 +1,11 @@
 """A preimage and its pieces: what they can be asked, and the searches that answer."""
 
 import math
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 
@@ -15,13 +13,14 @@ from .. import _core
 from .._base.arguments import checked_rtol
 from .._base.errors import UnsupportedError
 from .._base.immutable import Immutable
-from .._base.numbers import Array, to_floats
+from .._base.numbers import Array, Extended, to_floats
 from .._geometry.chart import Chart, Domain, Vector
 from .._geometry.frame import Frame
 from .._geometry.polyhedron import Polyhedron
 from .._network.network import Network, checked_chart
 from .._network.patterns import pattern_text
 from .._search.fold import run
+from .._search.keywords import ListingKeywords, SearchKeywords, spelled_out
 from .._search.options import Options
 from .._search.partial import Answer
 from .._search.question import Question
@@ -264,16 +263,8 @@ class Preimage(Immutable):
 
     __contains__ = contains
 
-    def is_empty(
-        self,
-        *,
-        threads: int | None = None,
-        progress: bool | None = None,
-        timeout: float | None = None,
-        limit: int | None = None,
-        executor: Executor | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
-    ) -> bool:
+    @spelled_out
+    def is_empty(self, **keywords: Unpack[SearchKeywords]) -> bool:
         """Whether it has no point. This is the search of `point`, so True is a proof.
 
         Examples
@@ -283,21 +274,13 @@ class Preimage(Immutable):
         >>> pr.level_set(net, level=-1).is_empty(), pr.level_set(net, level=0).is_empty()
         (True, False)
         """
-        return self._find(Options(threads, progress, timeout, limit, executor, checkpoint)) is None
+        return self._find(Options(**keywords)) is None
 
     def _find(self, options: Options) -> Vector | None:
         return None if self._chart is None else self._run(PreimagePoint, None, options)
 
-    def point(
-        self,
-        *,
-        threads: int | None = None,
-        progress: bool | None = None,
-        timeout: float | None = None,
-        limit: int | None = None,
-        executor: Executor | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
-    ) -> Array | None:
+    @spelled_out
+    def point(self, **keywords: Unpack[SearchKeywords]) -> Array | None:
         """One of its points as Fractions, or None, which is a proof that it is empty.
 
         Which point is not specified, and it may differ from call to call. That of a decision region gets the
@@ -312,19 +295,11 @@ class Preimage(Immutable):
         >>> pr.level_set(net, level=-1e-300).point() is None
         True
         """
-        y = self._find(Options(threads, progress, timeout, limit, executor, checkpoint))
+        y = self._find(Options(**keywords))
         return None if y is None else self._frame.point(y)
 
-    def count_pieces(
-        self,
-        *,
-        threads: int | None = None,
-        progress: bool | None = None,
-        timeout: float | None = None,
-        limit: int | None = None,
-        executor: Executor | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
-    ) -> int:
+    @spelled_out
+    def count_pieces(self, **keywords: Unpack[SearchKeywords]) -> int:
         """The number of regions whose closure meets it, even in one point.
 
         Where a class only ties in a region, the regions around that one are searched too. `timeout` covers
@@ -337,20 +312,14 @@ class Preimage(Immutable):
         >>> pr.level_set(net, level=0).count_pieces()
         4
         """
-        options = Options(threads, progress, timeout, limit, executor, checkpoint)
+        options = Options(**keywords)
         return 0 if self._chart is None else self._count_pieces(options)
 
     def _count_pieces(self, options: Options) -> int:
         return self._run(PreimagePieces, 0, options)
 
-    def pieces(
-        self,
-        *,
-        threads: int | None = None,
-        progress: bool | None = None,
-        timeout: float | None = None,
-        limit: int | None = None,
-    ) -> Iterator[PreimagePiece]:
+    @spelled_out
+    def pieces(self, **keywords: Unpack[ListingKeywords]) -> Iterator[PreimagePiece]:
         """Iterate lazily over what `count_pieces` counts, in the order of `regions`.
 
         A `PreimagePiece` has its region's `pattern`, and its own exact `polyhedron`, which may be flat. If
@@ -364,26 +333,17 @@ class Preimage(Immutable):
         >>> [(piece.pattern, sorted(map(int, piece.polyhedron.vertices().flat))) for piece in band.pieces()]
         [((0,), [-2, -1]), ((1,), [1, 2])]
         """
-        options = Options(threads, progress, timeout, limit)
+        options = Options(**keywords)
         patterns = stream(
             _PiecePatterns(self._searched.alternatives), self._target.network, self._chart, options
         )
         return (PreimagePiece._of(self, pattern.tolist()) for pattern in patterns)
 
-    def volume(
-        self,
-        *,
-        rtol: float = 1e-6,
-        threads: int | None = None,
-        progress: bool | None = None,
-        timeout: float | None = None,
-        limit: int | None = None,
-        executor: Executor | None = None,
-        checkpoint: str | os.PathLike[str] | None = None,
-    ) -> float:
+    @spelled_out
+    def volume(self, *, rtol: float = 1e-6, **keywords: Unpack[SearchKeywords]) -> float:
         """Its volume in the dimension of the domain, which may be at most 10.
 
-        The relative error is proved to be at most `rtol`, which may be from 1e-14 up to 0.1. Within that, the
+        The relative error is proved to be at most `rtol`, which may be from 1e-15 up to 0.1. Within that, the
         result may depend on the threads. It is 0 for a flat set, and otherwise ``inf`` if a piece that is
         not flat is unbounded. Where members of the target overlap, the overlap counts once.
 
@@ -396,35 +356,31 @@ class Preimage(Immutable):
         >>> pr.decision_region(net, label=1).volume()
         inf
         """
-        options = Options(threads, progress, timeout, limit, executor, checkpoint)
-        rtol = checked_rtol(rtol, 1e-14, 0.1)
+        options = Options(**keywords)
+        rtol = checked_rtol(rtol)
         if self._chart is None:
             return 0.0
         check_measurable(self._chart)
-        return self._volume(rtol, options)
+        if isinstance(total := self._volume(rtol, options), Fraction):
+            total *= Fraction(self._frame.volume_scale)
+        return float(to_floats(np.array([total], dtype=object))[0])
 
-    def _volume(self, rtol: float, options: Options) -> float:
-        # Five eighths for the pieces, a quarter of that for the debt, and the rest for the roundings below.
+    def _volume(self, rtol: float, options: Options) -> Extended:
+        """On the chart. Five eighths of `rtol` are for the pieces, and one eighth is for the debt.
+
+        The rest, at least 2.5e-16, covers the two roundings of 2^-53 each in `volume`.
+        """
         tolerance = rtol * 5 / 8
         nothing: _Measured = Fraction(0), Fraction(0), None
         measure = partial(self._run, partial(PreimageVolume, rtol=tolerance), nothing, options)
         total, debt, credit = measure()
-        while isinstance(total, Fraction) and debt > (allowed := total * Fraction(tolerance) / 4):
+        while isinstance(total, Fraction) and debt > (allowed := total * Fraction(tolerance) / 5):
             credit = allowed / 64 if credit is None else Fraction(0)
             total, debt, credit = measure(afresh=(Fraction(0), Fraction(0), credit))
-        if isinstance(total, Fraction):
-            total *= Fraction(self._frame.volume_scale)
-        return float(to_floats(np.array([total], dtype=object))[0])
+        return total
 
-    def mesh(
-        self,
-        *,
-        rtol: float = 1e-6,
-        threads: int | None = None,
-        progress: bool | None = None,
-        timeout: float | None = None,
-        limit: int | None = None,
-    ) -> Mesh:
+    @spelled_out
+    def mesh(self, *, rtol: float = 1e-6, **keywords: Unpack[ListingKeywords]) -> Mesh:
         """Its surface as triangles, on a domain of dimension 3, or its curves on one of dimension 2.
 
         The set must be bounded. If it has volume, the mesh is its boundary, with caps on the domain's sides,
@@ -447,20 +403,14 @@ class Preimage(Immutable):
         >>> pr.level_set(norm, level=0).mesh().vertices.tolist()
         [[0.0, 0.0, 0.0]]
         """
-        options = Options(threads, progress, timeout, limit)
+        options = Options(**keywords)
         mesh, is_solid = find_mesh(self._searched, self.domain, self._chart, rtol, options)
         if not is_solid:
             self._set(_whole_mesh=mesh)
         return mesh
 
-    def betti_numbers(
-        self,
-        *,
-        threads: int | None = None,
-        progress: bool | None = None,
-        timeout: float | None = None,
-        limit: int | None = None,
-    ) -> list[int]:
+    @spelled_out
+    def betti_numbers(self, **keywords: Unpack[ListingKeywords]) -> list[int]:
         """``[b0, ..., bd]`` over Z/2: its components, its tunnels, its cavities and so on, exactly.
 
         The set may be unbounded, flat, pinched or empty. d is the dimension of the domain, so an empty
@@ -480,7 +430,7 @@ class Preimage(Immutable):
         [1, 0, 0]
         [1, 1, 0]
         """
-        options = Options(threads, progress, timeout, limit)
+        options = Options(**keywords)
         return find_betti_numbers(self._searched, self._chart, self._whole_mesh, options)
 
     def __bool__(self) -> bool:
@@ -496,18 +446,23 @@ class Preimage(Immutable):
 
     def __reduce__(self) -> tuple[Any, ...]:
         plain = [[tuple(condition) for condition in conditions] for conditions in self._conditions]
-        return restore, (self.network, self.domain, plain, self._description, type(self))
+        is_enclosed = type(self) is not Preimage
+        return Preimage._restore, (self.network, self.domain, plain, self._description, is_enclosed)
+
+    @classmethod
+    def _restore(
+        cls,
+        network: Network,
+        domain: Domain | None,
+        plain: Any,
+        description: str = "a target",
+        is_enclosed: bool = False,
+    ) -> "Preimage":
+        from .enclosed_preimage import EnclosedPreimage  # which imports this module
+
+        conditions = [[Condition(*fields) for fields in rows] for rows in plain]
+        return (EnclosedPreimage if is_enclosed else cls)._of(network, domain, conditions, description)
 
     def __repr__(self) -> str:
         where = "the whole space" if self.domain is None else f"a {type(self.domain).__name__}"
         return f"<Preimage of {self._description} in {where}, under a network {self.network._shapes()}>"
-
-
-def restore(
-    network: Network,
-    domain: Domain | None,
-    plain: list[list[Any]],
-    description: str = "a target",
-    kind: type[Preimage] = Preimage,
-) -> Preimage:
-    return kind._of(network, domain, [[Condition(*fields) for fields in rows] for rows in plain], description)

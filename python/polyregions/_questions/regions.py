@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -13,24 +13,27 @@ from .._algebra.elimination import dot, integer_direction
 from .._base.errors import InvalidInputError
 from .._base.immutable import Immutable
 from .._base.numbers import Array, exact_array, read_only
-from .._geometry.chart import Chart, Domain, Vector
+from .._base.results import Coefficients
+from .._geometry.chart import Domain, Vector
 from .._geometry.frame import Frame
 from .._geometry.polyhedron import Polyhedron
 from .._network.network import Network, checked_chart
 from .._network.patterns import pattern_text
+from .._search.keywords import ListingKeywords, spelled_out
 from .._search.options import Options
 from .._search.stream import Listing, Stretch, stream
 from .._search.tree import Tree
+from .classes import Classes, checked_classes
 
 
 class Setting:
-    """A network on a domain that is not empty, shared by its regions."""
+    """A network on a domain that is not empty, shared by its regions or faces. `classes` may compete."""
 
-    def __init__(self, network: Network, domain: Domain | None) -> None:
+    def __init__(self, network: Network, domain: Domain | None, classes: Classes | None = None) -> None:
         chart = checked_chart(network, domain)
         if chart is None:
             raise InvalidInputError("the domain is empty, so no point lies in it")
-        self.network, self.domain, self.chart = network, domain, chart
+        self.network, self.domain, self.chart, self.classes = network, domain, chart, classes
 
     @cached_property
     def frame(self) -> Frame:
@@ -38,7 +41,7 @@ class Setting:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree.of(self.network, self.chart)
+        return Tree.of(self.network, self.chart, classes=self.classes.outputs if self.classes else None)
 
     def placement(self, y: Vector) -> list[Vector]:
         """A homogeneous point, then a first step inwards if steps along the axes would leave the domain."""
@@ -51,7 +54,7 @@ class Setting:
         return [point, inwards] if leaves else [point]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setting, (self.network, self.domain)
+        return Region._restore_setting, (self.network, self.domain, self.classes and self.classes.labels)
 
 
 class Region(Immutable):
@@ -90,13 +93,18 @@ class Region(Immutable):
         region._set(_setting=setting, _states=np.asarray(pattern, np.int32).tobytes(), on_edge=on_edge)
         return region
 
+    @classmethod
+    def _restore_setting(cls, network: Network, domain: Domain | None, labels: Any) -> Setting:
+        """Here, so that pickles name no private module."""
+        return Setting(network, domain, labels and checked_classes(network, labels))
+
     @cached_property
     def pattern(self) -> tuple[int, ...]:
         """The state of each unit, as in `Network.pattern`. Of equal features, the lowest is named."""
         return tuple(memoryview(self._states).cast("i"))
 
     @cached_property
-    def affine_map(self) -> tuple[Array, Array]:
+    def affine_map(self) -> Coefficients:
         """``(A, b)`` of Fractions, such that the network is ``A @ x + b`` here.
 
         On a flat domain, A has zero columns for the coordinates that the others determine. So two regions
@@ -111,7 +119,8 @@ class Region(Immutable):
         """
         self._setting.network._refuse_ending("an affine map")
         forms = np.array(_core.region_outputs(self._setting.tree.problem, self.pattern), dtype=object)
-        return read_only(self._setting.frame.gradients(forms[:, :-1], Fraction(0))), read_only(forms[:, -1])
+        slopes = self._setting.frame.gradients(forms[:, :-1], Fraction(0))
+        return Coefficients(read_only(slopes), read_only(forms[:, -1]))
 
     @cached_property
     def polyhedron(self) -> Polyhedron:
@@ -169,14 +178,9 @@ class _Patterns(Listing[Array]):
         return [Stretch(start, patterns) for start, patterns in _core.list_patterns(walk)]
 
 
+@spelled_out
 def regions(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    network: Network, domain: Domain | None = None, **keywords: Unpack[ListingKeywords]
 ) -> Iterator[Region]:
     """Iterate over the regions that `count_regions` counts.
 
@@ -201,8 +205,8 @@ def regions(
     >>> [(r.pattern, str(r.polyhedron.volume())) for r in pr.regions(net, pr.Box.cube(2, 1))]
     [((0, 0), '3/2'), ((0, 1), '1/2'), ((1, 0), '1/2'), ((1, 1), '3/2')]
     """
-    options = Options(threads, progress, timeout, limit)
-    chart: Chart | None = checked_chart(network, domain)
+    options = Options(**keywords)
+    chart = checked_chart(network, domain)
     if chart is None:
         return iter(())
     setting = Setting(network, domain)

@@ -13,6 +13,7 @@ from .._algebra.sparse import SparseMatrix
 from .._base.errors import InvalidInputError
 from .._geometry.box import Box
 from .._geometry.chart import Vector
+from .._geometry.constraints import Constraints
 from .._geometry.polyhedron import Polyhedron
 from .._network.layers import Linear
 from .._network.network import Network
@@ -108,11 +109,10 @@ def conditions_of(target: Any, outputs: int) -> list[list[Condition]]:
                 f"lies in a space of dimension {member.ambient_dimension}; it needs a coordinate for each "
                 "output, and bounds of -inf and inf leave one free"
             )
-    return [_sides(Polyhedron.from_box(m) if isinstance(m, Box) else m) for m in members]
+    return [_sides(member._constraints) for member in members]
 
 
-def _sides(polyhedron: Polyhedron) -> list[Condition]:
-    constraints = polyhedron._constraints
+def _sides(constraints: Constraints) -> list[Condition]:
     return [
         *(Condition(((i, Fraction(sign)),), -sign * bound) for i, sign, bound in constraints.bounds()),
         *(

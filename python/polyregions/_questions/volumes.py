@@ -1,11 +1,10 @@
 """The volumes of the non-linear locus and of the decision boundary."""
 
 import math
-import os
 from collections.abc import Iterable
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Unpack
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from .._geometry.chart import Chart, Domain, Vector
 from .._geometry.frame import Frame
 from .._network.network import Network, checked_chart
 from .._search.fold import run
+from .._search.keywords import SearchKeywords, spelled_out
 from .._search.options import Options
 from .._search.question import Question
 from .classes import checked_classes
@@ -70,17 +70,9 @@ def _volume(
     return float(to_floats(np.array([total], dtype=object))[0])
 
 
+@spelled_out
 def locus_volume(
-    network: Network,
-    domain: Domain | None = None,
-    *,
-    codim: int = 1,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    network: Network, domain: Domain | None = None, *, codim: int = 1, **keywords: Unpack[SearchKeywords]
 ) -> float:
     """The total volume of the faces of one codimension: the size of the non-linear locus.
 
@@ -113,23 +105,19 @@ def locus_volume(
     >>> pr.locus_volume(net)
     inf
     """
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
+    options = Options(**keywords)
     chart = checked_chart(network, domain)
     return _volume(network, domain, chart, to_integer(codim, "codim"), None, options)
 
 
+@spelled_out
 def boundary_volume(
     network: Network,
     domain: Domain | None = None,
     *,
     codim: int = 1,
     classes: Iterable[int] | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    executor: Executor | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    **keywords: Unpack[SearchKeywords],
 ) -> float:
     """The volume of the decision boundary, or of its skeleton in a higher codimension.
 
@@ -161,7 +149,7 @@ def boundary_volume(
     >>> pr.boundary_volume(net), pr.boundary_volume(net, codim=2)
     (5.656854249492381, 4.0)
     """
-    options = Options(threads, progress, timeout, limit, executor, checkpoint)
+    options = Options(**keywords)
     chart = checked_chart(network, domain)
     codim, competing = to_integer(codim, "codim", 1), checked_classes(network, classes)
     return _volume(network, domain, chart, codim, competing.outputs, options) if competing.compete else 0.0

@@ -5,6 +5,7 @@ Arguments are keywords with the same meaning everywhere: `inputs` (n), `units` (
 argument outside the hypotheses of a result raises `InvalidInputError`. `table` applies them all to a network.
 """
 
+from .._base.public import publish as _publish
 from ._applicable import Bound
 from ._constants import c_bias, c_grad, expected_jacobian_norm, peak_density
 from ._estimate import estimate_c_grad
@@ -100,3 +101,4 @@ __all__ = [
     "table",
     "zigzag_regions",
 ]
+_publish(globals())

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from .._base.arguments import Real, assume, real
 from .._base.errors import InvalidInputError
+from .._base.numbers import to_fractions
 from .._geometry.box import Box
 from .._geometry.chart import Chart
 from .._network.layers import Layer, Linear, Maxout, ReLU
@@ -221,10 +222,6 @@ def _unrestricted(layer: Layer) -> bool:
 
 
 def _sides(box: object) -> list[Fraction]:
-    if isinstance(box, Box):
-        chart = box._chart()
-        pairs = zip(chart.lower, chart.upper, strict=True)
-        sides = [high - low for low, high in pairs if low is not None and high is not None]
-        if len(sides) == chart.dimension:
-            return sides
+    if isinstance(box, Box) and box.is_bounded():
+        return list(filter(None, to_fractions(box.upper) - to_fractions(box.lower)))
     raise InvalidInputError(f"the bounds on means need a bounded Box as the domain, not {box!r}")

@@ -3,6 +3,7 @@
 Each function states the count that its network attains, and names the formula for it in `polyregions.bounds`.
 """
 
+from .._base.public import publish as _publish
 from ._layers import maxout_layer, maxout_unit, positive_orthant_unit
 from ._tents import shallow_tent_map, tent_map, tent_sum
 from ._zigzag import affine_classifier, many_boundary_pieces, zigzag
@@ -18,3 +19,4 @@ __all__ = [
     "tent_sum",
     "zigzag",
 ]
+_publish(globals())

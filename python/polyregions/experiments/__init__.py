@@ -4,6 +4,7 @@
 follows counts through your own training loop.
 """
 
+from .._base.public import publish as _publish
 from ._architectures import split_units
 from ._catalogue import NAMES, default_settings, run
 from ._folder import load_results
@@ -24,3 +25,4 @@ __all__ = [
     "split_units",
     "sweep",
 ]
+_publish(globals())

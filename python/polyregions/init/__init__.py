@@ -4,7 +4,9 @@ Each scheme returns a `Network` of hidden layers followed by a linear output lay
 have variance ``2 / fan_in`` in every scheme.
 """
 
+from .._base.public import publish as _publish
 from ._samplers import mean_square_of_maximum
 from ._schemes import he, many_regions, maxout_he, sphere, steinwart_shift
 
 __all__ = ["he", "many_regions", "maxout_he", "mean_square_of_maximum", "sphere", "steinwart_shift"]
+_publish(globals())

@@ -11,7 +11,9 @@ uses that search, and writes any network as a difference of two such functions.
 7
 """
 
+from .._base.public import publish as _publish
 from ._functions import minkowski_sum, polytope, rational
 from ._polytope import NewtonPolytope, UpperFace
 
 __all__ = ["NewtonPolytope", "UpperFace", "minkowski_sum", "polytope", "rational"]
+_publish(globals())

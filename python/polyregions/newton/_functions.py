@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable
 from functools import reduce
+from typing import Unpack
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from .._base.errors import InvalidInputError
 from .._network.layers import Layer
 from .._network.network import Network, check_values
 from .._questions.extremes import checked_output
+from .._search.keywords import ListingKeywords, spelled_out
 from .._search.monitor import Monitor
 from .._search.options import Options
 from ._convex_pair import convex_pair
@@ -44,14 +46,9 @@ def polytope(source: Layer | Network, *, output: int | None = None) -> NewtonPol
     return NewtonPolytope._of(*convex_parts(source, output))
 
 
+@spelled_out
 def rational(
-    network: Network,
-    *,
-    output: int = 0,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    network: Network, *, output: int = 0, **keywords: Unpack[ListingKeywords]
 ) -> tuple[NewtonPolytope, NewtonPolytope]:
     """The lifted Newton polytopes P and Q of two convex functions whose difference is an output.
 
@@ -83,7 +80,7 @@ def rational(
     >>> P.upper_vertices().astype(int).tolist(), Q.upper_vertices().astype(int).tolist()
     ([[-1, 0], [0, 1], [1, 0]], [[-1, 0], [1, 0]])
     """
-    options = Options(threads, progress, timeout, limit)
+    options = Options(**keywords)
     output = checked_output(check_values(network, "a Newton polytope"), output)
     with Monitor(options).setting_up():
         pair = convex_pair(network._clipping(), output)

@@ -1,5 +1,6 @@
 """Exact piecewise-affine functions of one variable, and Telgarsky's depth separation."""
 
+from .._base.public import publish as _publish
 from ._along import from_network, from_outputs
 from ._function import Function, Piece, maximum, minimum
 from ._piece_bounds import (
@@ -29,3 +30,4 @@ __all__ = [
     "tent_distance",
     "tent_distance_bound",
 ]
+_publish(globals())

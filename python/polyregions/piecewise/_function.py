@@ -1,7 +1,5 @@
 """Exact piecewise-affine functions of one variable."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +14,7 @@ import numpy as np
 from .. import _core
 from .._base.errors import InvalidInputError, RegionLimitError
 from .._base.numbers import exact_array, to_fraction, to_fractions, to_integer
+from .._base.results import Range
 from .._network.layers import Linear, ReLU
 from .._network.network import Network
 
@@ -91,7 +90,7 @@ class Function:
         self._native = _core.piecewise_interpolate(xs, ys, *slopes)
 
     @staticmethod
-    def affine(slope: Scalar, intercept: Scalar = 0) -> Function:
+    def affine(slope: Scalar, intercept: Scalar = 0) -> "Function":
         """The function ``slope * x + intercept``.
 
         Examples
@@ -150,7 +149,7 @@ class Function:
         """
         return _core.piecewise_count_pieces(self._native, _interval(interval))
 
-    def crossings(self, other: Function | Scalar = 0, interval: Interval = None) -> list[Fraction]:
+    def crossings(self, other: "Function | Scalar" = 0, interval: Interval = None) -> list[Fraction]:
         """The points, increasing, where the function passes from one side of ``other`` to the other side.
 
         Touching is not crossing, and nothing crosses at an end of the interval. If the two agree for a
@@ -164,7 +163,7 @@ class Function:
         """
         return _core.piecewise_sign_changes(self._minus(other), _interval(interval))
 
-    def count_crossings(self, other: Function | Scalar = 0, interval: Interval = None) -> int:
+    def count_crossings(self, other: "Function | Scalar" = 0, interval: Interval = None) -> int:
         """The number of `crossings`, without listing them.
 
         Examples
@@ -174,18 +173,18 @@ class Function:
         """
         return _core.piecewise_count_sign_changes(self._minus(other), _interval(interval))
 
-    def range(self, interval: Interval = None) -> tuple[Fraction | float, Fraction | float]:
+    def range(self, interval: Interval = None) -> Range[Fraction | float]:
         """The least and the greatest value on the closed interval; an infinite float where there is none.
 
         Examples
         --------
         >>> abs(Function.affine(1)).range()
-        (Fraction(0, 1), inf)
+        Range(lower=Fraction(0, 1), upper=inf)
         """
         least, greatest = _core.piecewise_extremes(self._native, _interval(interval))
-        return _or(least, -math.inf), _or(greatest, math.inf)
+        return Range(_or(least, -math.inf), _or(greatest, math.inf))
 
-    def l1_distance(self, other: Function | Scalar, interval: Interval = None) -> Fraction | float:
+    def l1_distance(self, other: "Function | Scalar", interval: Interval = None) -> Fraction | float:
         """The integral of ``abs(self - other)`` over the interval: a Fraction, or ``math.inf``.
 
         Examples
@@ -195,7 +194,7 @@ class Function:
         """
         return _or(_core.piecewise_l1_norm(self._minus(other), _interval(interval)), math.inf)
 
-    def sup_distance(self, other: Function | Scalar, interval: Interval = None) -> Fraction | float:
+    def sup_distance(self, other: "Function | Scalar", interval: Interval = None) -> Fraction | float:
         """The greatest value of ``abs(self - other)`` on the closed interval: a Fraction, or ``math.inf``.
 
         Examples
@@ -206,7 +205,7 @@ class Function:
         least, greatest = wrap(self._minus(other)).range(interval)
         return max(-least, greatest)
 
-    def compose(self, inner: Function, *, limit: int | None = DEFAULT_LIMIT) -> Function:
+    def compose(self, inner: "Function", *, limit: int | None = DEFAULT_LIMIT) -> "Function":
         """The function ``x -> self(inner(x))``.
 
         Pieces multiply, so more than ``limit`` of them raise `RegionLimitError`. None sets no limit.
@@ -239,26 +238,26 @@ class Function:
         signs, biases, weights = zip(*units, strict=True)
         return Network([ReLU([[sign] for sign in signs], biases), Linear([weights], [pieces[0].intercept])])
 
-    def _minus(self, other: Function | Scalar) -> _core.PiecewiseFunction:
+    def _minus(self, other: "Function | Scalar") -> _core.PiecewiseFunction:
         return _core.piecewise_combine(1, self._native, -1, native_of(other), None)
 
-    def _combine(self, own: int, other: object, others: int) -> Function:
+    def _combine(self, own: int, other: object, others: int) -> "Function":
         if not isinstance(other, Function | Real | str):
             return NotImplemented  # type: ignore[no-any-return]
         return wrap(_core.piecewise_combine(own, self._native, others, native_of(other), None))
 
-    def __add__(self, other: Function | Scalar) -> Function:
+    def __add__(self, other: "Function | Scalar") -> "Function":
         return self._combine(1, other, 1)
 
     __radd__ = __add__
 
-    def __sub__(self, other: Function | Scalar) -> Function:
+    def __sub__(self, other: "Function | Scalar") -> "Function":
         return self._combine(1, other, -1)
 
-    def __rsub__(self, other: Scalar) -> Function:
+    def __rsub__(self, other: Scalar) -> "Function":
         return self._combine(-1, other, 1)
 
-    def __mul__(self, factor: Scalar) -> Function:
+    def __mul__(self, factor: Scalar) -> "Function":
         if not isinstance(factor, Real | str):
             return NotImplemented
         return wrap(
@@ -267,15 +266,15 @@ class Function:
 
     __rmul__ = __mul__
 
-    def __truediv__(self, divisor: Scalar) -> Function:
+    def __truediv__(self, divisor: Scalar) -> "Function":
         if not isinstance(divisor, Real | str):
             return NotImplemented
         return self * (1 / to_fraction(divisor, "the divisor"))
 
-    def __neg__(self) -> Function:
+    def __neg__(self) -> "Function":
         return self * -1
 
-    def __abs__(self) -> Function:
+    def __abs__(self) -> "Function":
         return Function([0], [0], -1, 1).compose(self, limit=None)
 
     def __eq__(self, other: object) -> bool:

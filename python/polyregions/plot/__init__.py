@@ -9,6 +9,7 @@ Every function takes ``ax=``, draws on a new figure without it, and returns its 
 """
 
 from .._base.extras import require as _require
+from .._base.public import publish as _publish
 
 _require("matplotlib", extra="plot")
 
@@ -32,3 +33,4 @@ __all__ = [
     "preimage",
     "regions",
 ]
+_publish(globals())

@@ -12,7 +12,7 @@ from matplotlib.path import Path
 
 from .._base.errors import InvalidInputError
 from .._base.numbers import Array, to_floats
-from .._questions.preimage import Preimage
+from .._questions.preimage_set import Preimage
 from . import _style
 from ._plane import UNBOUNDED, Plane
 

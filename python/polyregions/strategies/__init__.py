@@ -19,6 +19,7 @@ A size is an integer, or a pair ``(least, most)`` that includes both ends.
 """
 
 from .._base.extras import require as _require
+from .._base.public import publish as _publish
 
 _require("hypothesis", extra="hypothesis")
 
@@ -26,3 +27,4 @@ from ._domains import boxes, domains, polyhedra, slices, with_domain  # noqa: E4
 from ._networks import layers, networks  # noqa: E402
 
 __all__ = ["boxes", "domains", "layers", "networks", "polyhedra", "slices", "with_domain"]
+_publish(globals())

@@ -4,6 +4,7 @@ This needs the extra ``polyregions[torch]``. The way back is `polyregions.from_t
 """
 
 from .._base.extras import require as _require
+from .._base.public import publish as _publish
 
 _require("torch", extra="torch")
 
@@ -12,3 +13,4 @@ from ._init import he_, many_regions_, maxout_he_, sphere_, steinwart_shift_  # 
 from ._maxout import Maxout  # noqa: E402
 
 __all__ = ["Maxout", "he_", "many_regions_", "maxout_he_", "sphere_", "steinwart_shift_", "to_torch"]
+_publish(globals())
