@@ -144,6 +144,7 @@ def test_a_lost_task_stays_in_the_checkpoint(tmp_path, fails_at):
 def test_a_killed_worker_leaves_a_valid_checkpoint(tmp_path, no_time, monkeypatch):
     take_back = Schedule.take_back
     with process_pool("spawn") as pool, monkeypatch.context() as patch:
+        pool._launch_processes()  # Python 3.11 waits for ever for a worker that starts as its pool breaks
 
         def kill_a_worker(*report):
             patch.undo()
