@@ -15,6 +15,7 @@ import pydoc
 import re
 import subprocess
 import sys
+from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -218,6 +219,14 @@ def test_all_questions_take_the_same_rtol():
         for question in band.volume, band.mesh, partial(polyregions.partition, net, box):
             with pytest.raises(polyregions.InvalidInputError, match=r"from 1e-15 to 0\.1,"):
                 question(rtol=rtol)
+
+
+def test_the_least_rtol_holds_through_an_ending_on_a_slanted_domain():
+    """The diagonal of the unit square, from ``x = log(3 / 2)`` on."""
+    net = polyregions.Network([polyregions.Linear([[1, 0]])], ending="sigmoid")
+    diagonal = polyregions.Polyhedron.from_generators([[0, 0], [1, 1]])
+    length = polyregions.preimage(net, diagonal, target=polyregions.Box(["3/5"], [1])).volume(rtol=1e-15)
+    assert abs(Decimal(length) / ((1 - Decimal("1.5").ln()) * Decimal(2).sqrt()) - 1) <= 1e-15
 
 
 def test_the_version_and_the_submodules_are_listed():

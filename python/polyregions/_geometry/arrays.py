@@ -46,13 +46,6 @@ def read_inequalities(A: Any, b: Any) -> Constraints:
     return Constraints.of(rows, lower, upper)
 
 
-def read_vector(values: Any, size: int, what: str) -> list[Fraction]:
-    vector: list[Fraction] = to_fractions(exact_array(values, what)).ravel().tolist()
-    if len(vector) != size:
-        raise InvalidInputError(f"{what} must have {size} coordinates, not {len(vector)}")
-    return vector
-
-
 def read_rows(values: Any, size: int | None, what: str) -> Array:
     """Vectors as the rows of an array of Fractions. Where the size is known, any empty list will do."""
     array = to_fractions(exact_array(values, what))
@@ -68,10 +61,10 @@ def read_affine_map(matrix: Any, offset: Any) -> Array:
     linear = read_rows(matrix, None, "matrix")
     if not len(linear):
         raise InvalidInputError("matrix must have one or more rows")
-    shift = [0] * len(linear) if offset is None else read_vector(offset, len(linear), "offset")
-    return np.array(
-        [*([*row, c] for row, c in zip(linear, shift, strict=True)), [0] * linear.shape[1] + [1]], object
-    )
+    shift = to_fractions(exact_array(np.zeros(len(linear)) if offset is None else offset, "offset")).ravel()
+    if len(shift) != len(linear):
+        raise InvalidInputError(f"offset must have {len(linear)} coordinates, not {len(shift)}")
+    return np.vstack([np.column_stack([linear, shift]), integers([0] * linear.shape[1] + [1])])
 
 
 def integers(row: Sequence[int]) -> Array:

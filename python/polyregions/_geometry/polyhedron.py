@@ -515,17 +515,10 @@ class Polyhedron(ConvexSet):
 
     @classmethod
     def _from_rows(
-        cls,
-        rows: Iterable[Sequence[int]],
-        lower: Iterable[Endpoint],
-        upper: Iterable[Endpoint],
-        interior: Sequence[Fraction] | None = None,
+        cls, rows: Iterable[Sequence[int]], lower: Iterable[Endpoint], upper: Iterable[Endpoint]
     ) -> "Polyhedron":
-        """Where every ``row . (x, 1) >= 0`` and ``lower <= x <= upper``; None is no bound.
-
-        A point of the relative interior, if the caller has one, spares a linear program. It is not checked.
-        """
-        return cls._of(Constraints.of(rows, lower, upper), _known_interior=interior)
+        """Where every ``row . (x, 1) >= 0`` and ``lower <= x <= upper``; None is no bound."""
+        return cls._of(Constraints.of(rows, lower, upper))
 
     @classmethod
     def _from_description(cls, description: _core.DoubleDescription, size: int) -> "Polyhedron":

@@ -264,11 +264,9 @@ class Slice(Domain):
 
 
 def _check_set(domain: Any, what: str, size: int, because: str) -> None:
-    if domain is None:
-        return
-    if not isinstance(domain, Box | Polyhedron):
+    if not isinstance(domain, Box | Polyhedron | None):
         raise InvalidInputError(f"{what} must be a Box, a Polyhedron or None, not {type(domain).__name__}")
-    if domain.ambient_dimension != size:
+    if domain is not None and domain.ambient_dimension != size:
         raise InvalidInputError(
             f"{what} lies in a space of dimension {domain.ambient_dimension}, but {because.format(size)}"
         )

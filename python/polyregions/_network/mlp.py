@@ -1,12 +1,10 @@
 """A ReLU network from lists of arrays."""
 
-import reprlib
 from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
+from .._base.arguments import listed
 from .._base.errors import InvalidInputError
 from .layers import Layer, Linear, ReLU
 from .network import Network
@@ -37,13 +35,13 @@ def mlp(weights: Iterable[Any], biases: Iterable[Any] | None = None) -> Network:
             f"weights must list a matrix for each layer, not be a {type(weights).__name__}; "
             "to convert a PyTorch model, use from_torch(model)"
         )
-    matrices = _listed(weights, "weights")
+    matrices = listed("weights", weights)
     if all(isinstance(W, Integral) for W in matrices):
         raise InvalidInputError(
             "weights must list a matrix for each layer, not its width; "
             "for random weights, use init.he(inputs, widths)"
         )
-    vectors = [None] * len(matrices) if biases is None else _listed(biases, "biases")
+    vectors = [None] * len(matrices) if biases is None else listed("biases", biases)
     if len(vectors) != len(matrices):
         raise InvalidInputError(
             f"weights and biases need one entry for each layer, but have {len(matrices)} and {len(vectors)}"
@@ -55,9 +53,3 @@ def mlp(weights: Iterable[Any], biases: Iterable[Any] | None = None) -> Network:
         except InvalidInputError as error:
             raise InvalidInputError(f"layer {index}: {error}") from None
     return Network(layers)
-
-
-def _listed(arrays: Iterable[Any], what: str) -> list[Any]:
-    if not np.iterable(arrays) or not (entries := list(arrays)):
-        raise InvalidInputError(f"{what} must list an array for each layer, not {reprlib.repr(arrays)}")
-    return entries

@@ -1,10 +1,17 @@
-"""Activation patterns in rationals, for the points of which doubles prove nothing."""
+"""Activation patterns: the states in them, their text, and finding them where doubles prove nothing."""
 
 import reprlib
 
 from .. import _core
 from .._base.numbers import Array, to_fractions
 from .._geometry.chart import whole_space
+from .layers import Layer
+
+
+def unit_states(layer: Layer) -> list[int]:
+    """For each unit, its number of features or of pieces."""
+    states = [len(activation.slopes) for activation in layer._activations] or [layer.rank]
+    return states * (layer.units // len(states))
 
 
 def exact_patterns(network: _core.Network, points: Array) -> Array:

@@ -14,6 +14,7 @@ from .._geometry.box import Box
 from .._geometry.chart import Chart
 from .._network.layers import Layer, Linear, Maxout, ReLU
 from .._network.network import Network
+from .._network.patterns import unit_states
 from . import _expected, _maxout, _relu
 
 Quantity: TypeAlias = Literal[
@@ -202,18 +203,12 @@ def _product_of_layer_maxima(facts: Facts) -> int:
         entering = min(facts.dimension, sum(dimensions[source] for source in sources))
         dimensions.append(min(entering, layer.units))
         if not isinstance(layer, Linear):
-            bound *= _maxout.max_mixed_layer_regions(inputs=entering, ranks=_states(layer))
+            bound *= _maxout.max_mixed_layer_regions(inputs=entering, ranks=unit_states(layer))
     return bound
 
 
-def _states(layer: Layer) -> list[int]:
-    """For each unit, its number of features or of pieces."""
-    states = [len(activation.slopes) for activation in layer._activations] or [layer.rank]
-    return states * (layer.units // len(states))
-
-
 def _patterns(layer: Layer) -> int:
-    return int(prod(states**units for states, units in Counter(_states(layer)).items()))
+    return int(prod(states**units for states, units in Counter(unit_states(layer)).items()))
 
 
 def _unrestricted(layer: Layer) -> bool:

@@ -5,8 +5,8 @@ from itertools import accumulate
 from math import prod
 
 from .._base.arguments import assume, integer, integers
+from . import _maxout
 from ._combinatorics import binomials
-from ._maxout import generic_min_bounded_regions, generic_min_unbounded_regions, max_layer_regions
 
 
 def relu_layer_regions(*, inputs: int, units: int) -> int:
@@ -20,7 +20,7 @@ def relu_layer_regions(*, inputs: int, units: int) -> int:
     >>> bounds.relu_layer_regions(inputs=2, units=5)
     16
     """
-    return max_layer_regions(inputs=inputs, units=units, rank=2)
+    return _maxout.max_layer_regions(inputs=inputs, units=units, rank=2)
 
 
 def relu_layer_bounded_regions(*, inputs: int, units: int) -> int:
@@ -34,7 +34,7 @@ def relu_layer_bounded_regions(*, inputs: int, units: int) -> int:
     >>> bounds.relu_layer_bounded_regions(inputs=2, units=5)
     6
     """
-    return generic_min_bounded_regions(inputs=inputs, units=units)
+    return _maxout.generic_min_bounded_regions(inputs=inputs, units=units)
 
 
 def relu_zero_bias_layer_regions(*, inputs: int, units: int) -> int:
@@ -48,7 +48,7 @@ def relu_zero_bias_layer_regions(*, inputs: int, units: int) -> int:
     >>> bounds.relu_zero_bias_layer_regions(inputs=3, units=5)
     22
     """
-    return generic_min_unbounded_regions(inputs=inputs, units=units)
+    return _maxout.generic_min_unbounded_regions(inputs=inputs, units=units)
 
 
 def relu_attainable_regions(*, inputs: int, widths: Sequence[int]) -> int:
@@ -85,11 +85,7 @@ def relu_montufar_bound(*, inputs: int, widths: Sequence[int]) -> int:
     >>> bounds.relu_montufar_bound(inputs=2, widths=[3, 3])
     49
     """
-    widths = integers("widths", widths)
-    dimensions = accumulate(widths[:-1], min, initial=integer("inputs", inputs))
-    return prod(
-        relu_layer_regions(inputs=d, units=width) for d, width in zip(dimensions, widths, strict=True)
-    )
+    return _maxout.regions_upper_bound(inputs=inputs, widths=widths, rank=2)
 
 
 def relu_serra_bound(*, inputs: int, widths: Sequence[int]) -> int:

@@ -94,8 +94,7 @@ class NetworkPolytope(NewtonPolytope):
         terms = zip(_last_layer(a), _last_layer(b), strict=True)
         return self._of_network(_with_last(a, *(x + y for x, y in terms)), {})
 
-    def __radd__(self, other: NewtonPolytope) -> NewtonPolytope:
-        return self.__add__(other)
+    __radd__ = __add__
 
     def _scaled(self, scale: Fraction) -> NewtonPolytope:
         return self._of_network(

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from itertools import cycle, islice
 
 from .._base.arguments import integers
 from .._base.errors import InvalidInputError
 from .._base.numbers import to_integer
-from .._network.layers import Layer, Linear, Maxout
 from .._network.network import Network, check_network
+from .._network.patterns import unit_states
 
 
 def piece_bound_of_sum(pieces: Iterable[int]) -> int:
@@ -78,10 +77,4 @@ def piece_bound(network: Network) -> int:
     9
     """
     layers = check_network(network)._clipping().layers
-    return math.prod(piece_bound_of_sum(_unit_pieces(layer)) for layer in layers)
-
-
-def _unit_pieces(layer: Layer) -> list[int]:
-    if isinstance(layer, Linear | Maxout):
-        return [layer.rank] * layer.units
-    return [len(activation.slopes) for activation in islice(cycle(layer._activations), layer.units)]
+    return math.prod(piece_bound_of_sum(unit_states(layer)) for layer in layers)
