@@ -3,12 +3,13 @@ project(polyregions LANGUAGES CXX)
 
 # By itself, CMake builds the core as a library, and its test. Under pip, it builds the Python module and no test.
 if(SKBUILD)
-  set(by_itself OFF)
+  set(POLYREGIONS_PYTHON ON)
+  set(with_tests OFF)
 else()
-  set(by_itself ON)
+  option(POLYREGIONS_PYTHON "Build the Python module" OFF)
+  set(with_tests ON)
 endif()
-option(POLYREGIONS_PYTHON "Build the Python module" ${SKBUILD})
-option(POLYREGIONS_TESTS "Build the native test, and the module's test hooks" ${by_itself})
+option(POLYREGIONS_TESTS "Build the native test, and the module's test hooks" ${with_tests})
 option(POLYREGIONS_WERROR "Treat compiler warnings as errors" OFF)
 set(POLYREGIONS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
