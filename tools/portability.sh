@@ -45,7 +45,7 @@ unpack_arm_system() {
   for package in "$folder"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$root"; done
   python -m pip install --quiet --upgrade --target "$folder/wheels" --only-binary :all: \
     --python-version "$("$folder/python" -c 'import platform; print(platform.python_version())')" \
-    --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 numpy tqdm hypothesis pytest pytest-xdist
+    --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 fasteners numpy tqdm hypothesis pytest pytest-xdist
   touch "$root/complete"
 }
 

@@ -311,3 +311,12 @@ def test_a_journal_loses_no_run_to_an_editor(line_end, tmp_path):
     sweep(square, {"n": [2, 3, 4]}, repeats=1, out=tmp_path)
     assert calls == [2, 3, 4, 2]
     assert load_results(tmp_path)["square"].tolist() == [4, 9, 16]
+
+
+def test_a_folder_is_held_against_its_own_process_too(tmp_path):
+    def nested(rng, n):
+        with pytest.raises(pr.InvalidInputError, match="is writing to"):
+            sweep(nested, {"n": [1]}, repeats=1, out=tmp_path)
+        return {"refused": True}
+
+    assert sweep(nested, {"n": [1]}, repeats=1, out=tmp_path)["refused"].tolist() == [True]

@@ -1,5 +1,7 @@
 """What a batch system does to a search with a checkpoint: it sends SIGTERM, and may start a job twice."""
 
+import errno
+import fcntl
 import json
 import os
 import signal
@@ -98,3 +100,29 @@ def test_a_checkpoint_is_refused_while_another_thread_searches(path):
         with pytest.raises(pr.InvalidInputError, match="another search is writing"):
             pr.count_regions(*endless(), checkpoint=path, timeout=0)
         assert isinstance(first.exception(), pr.TimeLimitError)
+
+
+def test_a_file_system_without_locks_is_refused(path, monkeypatch):
+    def lockf(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    network, expected = hyperplanes(5, 2)
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="with POSIX locks") as caught:
+        patch.setattr(fcntl, "lockf", lockf)
+        pr.count_regions(network, checkpoint=path)
+    assert caught.value.filename == str(path) and not path.exists()
+    assert pr.count_regions(network, checkpoint=path) == expected
+
+
+def test_a_lock_whose_file_was_removed_meanwhile_does_not_count(path, monkeypatch):
+    hidden, lockf = path.with_name(".state.lock"), fcntl.lockf
+
+    def overtaken(*arguments):
+        hidden.unlink()  # by its last holder
+        hidden.touch()  # by the next
+        lockf(*arguments)
+
+    monkeypatch.setattr(fcntl, "lockf", overtaken)
+    with pytest.raises(pr.InvalidInputError, match="another search is writing"):
+        pr.count_regions(hyperplanes(5, 2)[0], checkpoint=path)
+    assert hidden.exists()

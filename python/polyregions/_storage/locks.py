@@ -1,56 +1,38 @@
-"""Keeping two processes from writing to one place. The system frees a lock when its process dies."""
+"""Keeping two writers from one place. The system frees a lock when its process dies."""
 
 import errno
-import fcntl
 import os
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
-_held: dict[tuple[int, Path], object] = {}  # the system's locks do not exclude the threads of one process
-
-
-def try_lock(file: BinaryIO) -> bool:
-    """False if another process holds the file. A file system without locks grants them all."""
-    try:
-        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, forked workers do not inherit it
-    except OSError as error:
-        return error.errno not in (errno.EACCES, errno.EAGAIN)
-    return True
+_held: dict[tuple[int, str], object] = {}  # the system's locks do not exclude the threads of one process
 
 
 @contextmanager
 def holding(path: Path, refusal: Exception) -> Iterator[None]:
-    """Hold a file that is replaced as it is written, through a hidden one beside it."""
-    key, token = (os.getpid(), path), object()
+    """Hold a file by a POSIX lock on a hidden one beside it, which NFS honours and forks do not inherit."""
+    from fasteners import InterProcessLock  # type: ignore[import-untyped]
+
+    hidden = path.with_name(f".{path.name[:240]}.lock")
+    key, token = (os.getpid(), os.path.realpath(hidden)), object()
     if _held.setdefault(key, token) is not token:
         raise refusal
-    lock = path.with_name(f".{path.name[:240]}.lock")
-    try:
-        while True:
-            with _opened(lock, path) as file:
-                if not try_lock(file):
-                    raise refusal
-                if not _is_named(file, lock):  # its holder has removed it meanwhile
-                    continue
-                try:
-                    yield
-                finally:
-                    lock.unlink(missing_ok=True)
-                return
-    finally:
-        del _held[key]
-
-
-def _opened(lock: Path, path: Path) -> BinaryIO:
-    try:
-        return open(lock, "ab")
-    except OSError as error:  # the caller has never heard of the lock
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-
-
-def _is_named(file: BinaryIO, path: Path) -> bool:
-    with suppress(FileNotFoundError):
-        return os.path.samestat(os.fstat(file.fileno()), path.stat())
-    return False
+    with ExitStack() as stack:
+        stack.callback(_held.pop, key)
+        try:
+            file = stack.enter_context(open(hidden, "ab"))  # fasteners would make a missing folder
+            lock = InterProcessLock(hidden)
+            stack.callback(lambda: lock.lockfile and lock.lockfile.close())  # which unlocks it
+            is_locked = lock.acquire(blocking=False)
+        except OSError as error:  # the caller has never heard of the hidden file
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        except threading.ThreadError as error:
+            advice = "It cannot be locked; choose a place on a file system with POSIX locks"
+            raise OSError(errno.ENOLCK, advice, os.fspath(path)) from error
+        # A holder that was still there a moment ago may have removed the file.
+        if not (is_locked and hidden.exists() and os.path.samestat(os.fstat(file.fileno()), hidden.stat())):
+            raise refusal
+        stack.callback(hidden.unlink, missing_ok=True)
+        yield

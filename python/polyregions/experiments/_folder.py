@@ -18,7 +18,7 @@ from .._base.errors import FormatError, InvalidInputError
 from .._network.network import Network
 from .._readers.load import load
 from .._storage.atomic import PathLike, atomic_write, checked_path
-from .._storage.locks import try_lock
+from .._storage.locks import holding
 from ._cells import Row, from_json, to_json
 from ._identity import BYTECODE, Identity
 from ._plan import Plan, Run
@@ -110,11 +110,8 @@ def open_journal(folder: Path, plan: Plan) -> Iterator[Journal]:
     """Start a folder, or take up one that was made with the same plan."""
     folder.mkdir(parents=True, exist_ok=True)
     _check_folder(folder, plan)  # before anything is written to a folder that may not be ours
-    with open(folder / JOURNAL, "a+b") as file:
-        if not try_lock(file):
-            raise InvalidInputError(
-                f"another process is writing to {folder}; wait for it, or choose another folder"
-            )
+    busy = InvalidInputError(f"another process is writing to {folder}; wait for it, or choose another folder")
+    with holding(folder / JOURNAL, busy), open(folder / JOURNAL, "a+b") as file:
         _check_folder(folder, plan)  # another process may have been quicker
         if not (folder / SETTINGS).exists():
             _write_plan(folder / SETTINGS, plan)
