@@ -3,7 +3,6 @@
 import itertools
 import math
 import threading
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, wait
 from contextlib import closing
 from dataclasses import dataclass
 from decimal import Decimal
@@ -22,7 +21,7 @@ from .._search.options import Options
 from .._search.probes import Prober, mean_and_error
 from .._search.progress import Bar
 from .._search.question import Regions
-from .._search.threads import ThreadPool
+from .._search.threads import Threads
 from .._search.tree import Tree
 
 _USUAL_SAMPLES = 200
@@ -125,62 +124,41 @@ def estimate_regions(
     chart = checked_chart(network, domain)
     if chart is None:
         return RegionEstimate(0, 0, (0, 0), 0.0, 0)
-    with closing(Bar(options.progress, unit=" samples")) as bar:
-        sampling = _Sampling(options, bar)
-        with Monitor(options).setting_up():
-            tree = Regions().prepare(network, chart)
-        probes = sampling.run(tree, seed, samples and int(samples))
-    return _summary(probes)
+    monitor = Monitor(options)
+    with monitor.setting_up():
+        tree = Regions().prepare(network, chart)
+    return _summary(_draw_probes(tree, seed, samples and int(samples), monitor))
 
 
-class _Sampling:
-    """Draws probes on threads, while the calling thread watches the clock and receives Ctrl-C."""
+def _draw_probes(tree: Tree, seed: int, samples: int | None, monitor: Monitor) -> list[_core.Probe]:
+    threads, caller, clock = monitor.options.thread_count, threading.current_thread(), Clock()
+    indices, most_found = itertools.count(), 0
+    probes: dict[int, _core.Probe] = {}
 
-    def __init__(self, options: Options, bar: Bar) -> None:
-        self._threads = options.thread_count
-        self._monitor = Monitor(options)
-        self._bar = bar
-        self._caller = threading.current_thread()
-        self._stopping = threading.Event()
-        self._probes: dict[int, _core.Probe] = {}
-        self._most_found = 0
+    def poll() -> None:
+        pool.poll()
+        if threading.current_thread() is caller:  # which draws the pilots
+            monitor.check(0, finished=False)
 
-    def run(self, tree: Tree, seed: int, samples: int | None) -> list[_core.Probe]:
-        clock = Clock()
-        prober = Prober(tree, seed, self._poll)
+    def draw(count: int) -> None:
+        nonlocal most_found
+        while (index := next(indices)) < count:
+            probes[index] = probe = prober.draw(index)
+            most_found = max(most_found, probe.found)
+
+    def watch(finished: bool) -> None:
+        monitor.check(most_found, finished)
+        bar.show(len(probes))
+
+    with closing(Bar(monitor.options.progress, unit=" samples")) as bar, Threads[None]() as pool:
+        prober = Prober(tree, seed, poll)
         if samples is None:
             # Settled beforehand: stopping by the clock would favour quick samples, which are the low ones.
-            affordable = _USUAL_SECONDS * self._threads * prober.pilots / (clock.seconds + 1e-9)
+            affordable = _USUAL_SECONDS * threads * prober.pilots / (clock.seconds + 1e-9)
             samples = max(_FEWEST_SAMPLES, min(_USUAL_SAMPLES, int(affordable)))
-        self._bar.total = samples
-        indices = itertools.count()
-        with ThreadPool(self._threads) as pool:
-            try:
-                workers = [
-                    pool.submit(self._work, prober, indices, samples)
-                    for _ in range(min(self._threads, samples))
-                ]
-                while True:
-                    done, running = wait(workers, 0.02, FIRST_EXCEPTION)
-                    for worker in done:
-                        worker.result()
-                    self._monitor.check(self._most_found, finished=not running)
-                    self._bar.show(len(self._probes))
-                    if not running:
-                        return [self._probes[index] for index in range(samples)]
-            finally:
-                self._stopping.set()
-
-    def _work(self, prober: Prober, indices: "itertools.count[int]", samples: int) -> None:
-        while (index := next(indices)) < samples:
-            self._probes[index] = probe = prober.draw(index)
-            self._most_found = max(self._most_found, probe.found)
-
-    def _poll(self) -> None:
-        if self._stopping.is_set():
-            raise CancelledError
-        if threading.current_thread() is self._caller:
-            self._monitor.check(0, finished=False)
+        bar.total = samples
+        pool.run_all(draw, [samples] * min(threads, samples), watch)
+    return [probes[index] for index in range(samples)]
 
 
 def _summary(probes: list[_core.Probe]) -> RegionEstimate:

@@ -1,8 +1,6 @@
 """The sampling estimate of the number of linear regions."""
 
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, wait
 from fractions import Fraction
-from threading import Event
 
 from .. import _core
 from .._base.errors import InvalidInputError
@@ -12,12 +10,11 @@ from .._geometry.frame import Frame
 from .._network.network import Network, checked_chart
 from .._search.monitor import Monitor
 from .._search.options import Options
-from .._search.threads import ThreadPool
+from .._search.threads import Threads
 from .._search.tree import Tree
 
 _MOST_POINTS = 10**12
 _CHUNK = 1024  # points
-_POLL_SECONDS = 0.05
 
 
 def count_on_grid(
@@ -67,35 +64,21 @@ def count_on_grid(
             "lower the resolution, or take a Slice"
         )
     lower, upper = (_extreme_coordinates(chart, Frame(domain, chart), sign) for sign in (-1, 1))
-    with Monitor(options) as monitor:
+    with Monitor(options) as monitor, Threads[None]() as pool:
         with monitor.setting_up():
             problem = Tree.of(network, chart).problem
         points = resolution**chart.dimension
         starts = range(0, points, _CHUNK)
         count = min(options.thread_count, len(starts))
         digests: set[int] = set()
-        stopped = Event()
 
-        def poll() -> None:
-            if stopped.is_set():
-                raise CancelledError
-
-        def sample(share: range) -> None:
+        def sample(first: int) -> None:
             sampler = _core.GridSampler(problem, lower, upper, resolution)
-            for start in share:
-                poll()
-                digests.update(sampler.digests(start, min(start + _CHUNK, points), poll))
+            for start in starts[first::count]:
+                pool.poll()
+                digests.update(sampler.digests(start, min(start + _CHUNK, points), pool.poll))
 
-        with ThreadPool(count) as pool:
-            try:
-                running = {pool.submit(sample, starts[i::count]) for i in range(count)}
-                while running:
-                    done, running = wait(running, _POLL_SECONDS, FIRST_EXCEPTION)
-                    for future in done:
-                        future.result()
-                    monitor.check(len(digests), finished=not running)
-            finally:
-                stopped.set()
+        pool.run_all(sample, range(count), lambda finished: monitor.check(len(digests), finished))
     return len(digests)
 
 

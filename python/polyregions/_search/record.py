@@ -5,25 +5,22 @@ each chunk is a fresh walk on one thread, and where a chunk ends depends on the 
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
-from threading import Event
 from typing import TypeVar
 
 from .. import _core
 from .monitor import Monitor
 from .options import Options
 from .partial import ROOT, Partial
-from .threads import ThreadPool
+from .threads import Threads
 from .tree import Tree
 
 Record = TypeVar("Record")
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 256, 8192  # regions; small ones soon give every thread work
-_POLL_SECONDS = 0.05
 
 
-@dataclass
+@dataclass(eq=False)
 class _Chunk:
     tasks: Sequence[bytes]  # consecutive subtrees, of which it takes about `size` regions
     size: int
@@ -42,39 +39,34 @@ def record_all(
     monitor: Monitor,
 ) -> int:
     """Record consecutive chunks that hold all regions, `take` each in order, and count the regions."""
-    stopped = Event()
+    threads: Threads[tuple[_Chunk, Partial[Record]]] = Threads()
 
-    def search(chunk: _Chunk) -> Partial[Record]:
+    def search(chunk: _Chunk) -> tuple[_Chunk, Partial[Record]]:
         def go_on(regions: int) -> bool:
             chunk.regions = regions
-            return not stopped.is_set()
+            return not threads.stopping.is_set()
 
         size = chunk.size if options.limit is None else min(chunk.size, int(options.limit))
-        return tree.walk(record, chunk.tasks, limit=size, go_on=go_on)
+        return chunk, tree.walk(record, chunk.tasks, limit=size, go_on=go_on)
 
     records: dict[bytes, Record] = {}
-    regions = 0
+    regions, thread_count = 0, options.thread_count
     waiting = [_Chunk([ROOT], _FIRST_CHUNK)]
-    running: dict[Future[Partial[Record]], _Chunk] = {}
-    with ThreadPool(options.thread_count) as pool:
-        try:
-            while waiting or running:
-                waiting.sort(key=lambda chunk: chunk.tasks[0], reverse=True)
-                while waiting and len(running) < options.thread_count:
-                    chunk = waiting.pop()
-                    running[pool.submit(search, chunk)] = chunk
-                for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
-                    chunk = running.pop(future)
-                    partial = future.result()
-                    records[chunk.tasks[0]] = partial.answer
-                    regions += partial.regions
-                    waiting += chunk.followers(partial.tasks)
-                first_open = min((chunk.tasks[0] for chunk in (*waiting, *running.values())), default=None)
-                for start in sorted(records):
-                    if first_open is None or start < first_open:
-                        take(records.pop(start))
-                found = regions + sum(chunk.regions for chunk in running.values())
-                monitor.check(found, finished=not (waiting or running))
-        finally:
-            stopped.set()
+    running: list[_Chunk] = []
+    with threads:
+        while waiting or running:
+            waiting.sort(key=lambda chunk: chunk.tasks[0], reverse=True)
+            while waiting and len(running) < thread_count:
+                running.append(waiting.pop())
+                threads.start(search, running[-1])
+            for chunk, partial in threads.collect():
+                running.remove(chunk)
+                records[chunk.tasks[0]] = partial.answer
+                regions += partial.regions
+                waiting += chunk.followers(partial.tasks)
+            first_open = min((chunk.tasks[0] for chunk in waiting + running), default=None)
+            for start in sorted(records):
+                if first_open is None or start < first_open:
+                    take(records.pop(start))
+            monitor.check(regions + sum(chunk.regions for chunk in running), finished=first_open is None)
     return regions

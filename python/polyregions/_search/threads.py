@@ -1,44 +1,63 @@
-"""Threads that share the fate of the one that started them."""
+"""Work on threads, while the thread that started them watches the clock and receives Ctrl-C."""
 
-from collections.abc import Callable
-from concurrent.futures import Executor, Future
-from functools import partial
-from queue import SimpleQueue
-from threading import Thread
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from threading import Event, Thread
+from typing import Any, Generic, Self, TypeVar
 
 Result = TypeVar("Result")
 
+_POLL_SECONDS = 0.05
 
-class ThreadPool(Executor):
-    """Runs tasks on up to `size` threads, which are daemons if the caller's is.
 
-    Python waits for a `ThreadPoolExecutor` before it exits, even for one that a daemon thread is using.
+class Threads(Generic[Result]):
+    """A thread for each task. The end of ``with`` tells them all to stop, and waits until they have.
+
+    They are daemons if the caller is. Python would wait for a `ThreadPoolExecutor` before it exits, even so.
     """
 
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._threads: list[Thread] = []
-        self._tasks: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+    def __init__(self) -> None:
+        self.stopping = Event()
+        self._running: dict[Future[Result], Thread] = {}
 
-    def submit(self, task: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        future: Future[Result] = Future()
-        self._tasks.put((future, partial(task, *args, **kwargs)))
-        if len(self._threads) < self._size:
-            thread = Thread(target=self._work)
-            thread.start()
-            self._threads.append(thread)
-        return future
+    def __enter__(self) -> Self:
+        return self
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._tasks.put(None)
-        for thread in self._threads if wait else ():
+    def __exit__(self, *exception: object) -> None:
+        self.stopping.set()
+        for thread in self._running.values():
             thread.join()
 
-    def _work(self) -> None:
-        for future, task in iter(self._tasks.get, None):
+    def poll(self) -> None:
+        """For a task to call between its steps."""
+        if self.stopping.is_set():
+            raise CancelledError
+
+    def start(self, task: Callable[[Any], Result], argument: object) -> None:
+        future: Future[Result] = Future()
+
+        def run() -> None:
             try:
-                future.set_result(task())
+                future.set_result(task(argument))
             except BaseException as error:
                 future.set_exception(error)
-        self._tasks.put(None)  # for the next thread
+
+        (thread := Thread(target=run)).start()
+        self._running[future] = thread
+
+    def collect(self) -> list[Result]:
+        """Wait briefly, and give the results of the tasks that have ended. Their errors are raised here."""
+        done = wait(self._running, _POLL_SECONDS, FIRST_COMPLETED).done
+        for future in done:
+            self._running.pop(future).join()
+        return [future.result() for future in done]
+
+    def run_all(
+        self, task: Callable[[Any], Result], arguments: Iterable[object], watch: Callable[[bool], object]
+    ) -> None:
+        """Call `watch` now and then, with whether all have ended."""
+        for argument in arguments:
+            self.start(task, argument)
+        while self._running:
+            self.collect()
+            watch(not self._running)
