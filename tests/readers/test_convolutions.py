@@ -125,9 +125,13 @@ def test_an_operator_is_saved_pickled_and_converted(name, tmp_path, all_large):
     assert to_torch(network)(torch.tensor(points)).detach().numpy() == pytest.approx(network(points))
 
 
-def test_a_small_convolution_is_saved_in_version_2(tmp_path):
-    build("padded")[1].save(tmp_path / "net.json")
-    assert json.loads((tmp_path / "net.json").read_text())["version"] == 2
+def test_a_small_convolution_keeps_its_kernels_and_its_digest(tmp_path):
+    _, network = build("padded")
+    network.save(tmp_path / "net.json")
+    loaded, line = pr.load(tmp_path / "net.json"), pr.Slice.segment(*points_of(network)[2:4])
+    assert has_operator(loaded)
+    pr.partition(unrolled(network), line).save(tmp_path / "cells.npz")
+    assert pr.Partition.load(tmp_path / "cells.npz").locate([0], loaded, line) >= 0
 
 
 @pytest.mark.parametrize("suffix", ["npz", "json"])

@@ -38,7 +38,7 @@ from .._storage.reading import (
     read_text,
 )
 from .ending import Ending
-from .layers import Abs, Layer, LeakyReLU, Linear, Maxout, PiecewiseLinear, ReLU
+from .layers import Abs, Layer, LeakyReLU, Linear, Matrix, Maxout, PiecewiseLinear, ReLU
 
 InputNames: TypeAlias = tuple[tuple[str, int], ...]  # the name and size of each of several inputs
 
@@ -111,7 +111,7 @@ def _to_entries(layers: Sequence[Layer], ends: dict[str, Any], box: Box | None) 
     """The arrays of a file, in the lowest version that can hold the network."""
     entries = dict(ends)
     for index, layer in enumerate(layers):
-        weights, sparse = layer._portable_matrix, layer._is_sparse
+        weights, sparse = layer._matrix, layer._is_sparse
         if sparse or not isinstance(layer, _plain_kind(len(weights.shape), index == len(layers) - 1)):
             entries[f"kind{index}"] = next(name for name, kind in KINDS.items() if isinstance(layer, kind))
         if sparse:
@@ -139,7 +139,7 @@ def _version_of(key: str) -> int:
     return 1 if _PLAIN_KEY.fullmatch(key) else 3 if _VERSION_3_KEY.fullmatch(key) else 2
 
 
-def _matrix_entries(key: str, matrix: Array | SparseMatrix | FactoredMatrix | None) -> dict[str, Any]:
+def _matrix_entries(key: str, matrix: Matrix | None) -> dict[str, Any]:
     if isinstance(matrix, SparseMatrix):
         return {f"{key}_{part}": getattr(matrix, part) for part in _SPARSE_PARTS}
     if not isinstance(matrix, FactoredMatrix):
@@ -161,7 +161,7 @@ def _in_runs(key: str, array: Array) -> dict[str, Array]:
 
 
 def _expanded_entries(layers: Sequence[Layer], arrays: dict[str, Array]) -> int:
-    factored = [matrix for layer in layers if isinstance(matrix := layer._portable_matrix, FactoredMatrix)]
+    factored = [matrix for layer in layers if isinstance(matrix := layer._matrix, FactoredMatrix)]
     outputs = sum(branch.convolution.shape[0] for matrix in factored for branch in matrix.branches)
     return outputs + sum(int(array.sum()) for key, array in arrays.items() if key.endswith("_repeats"))
 

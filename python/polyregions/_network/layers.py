@@ -116,8 +116,8 @@ class Layer(Immutable):
         return not isinstance(self._matrix, np.ndarray)
 
     @property
-    def _portable_matrix(self) -> Array | SparseMatrix | FactoredMatrix:
-        """For files, digests and PyTorch. A small convolution is unrolled, as release 0.1.0 reads it."""
+    def _unrolled_if_small(self) -> Array | SparseMatrix | FactoredMatrix:
+        """What `to_torch` trains, and what digests are taken of. Stored digests fix the threshold."""
         large = isinstance(self._matrix, FactoredMatrix) and self._matrix.unrolled_size > _SMALL_CONVOLUTION
         return self._matrix if large else self.weights  # type: ignore[return-value]
 
@@ -199,7 +199,7 @@ class Layer(Immutable):
     @property
     def _parameters(self) -> int:
         """About how many weights and biases there are, with convolutions unrolled; exactly, if few."""
-        matrix = self._portable_matrix if self.biases.size <= LONGEST_REPR else self._matrix
+        matrix = self._unrolled_if_small if self.biases.size <= LONGEST_REPR else self._matrix
         if isinstance(matrix, FactoredMatrix):
             return matrix.unrolled_size + self.biases.size
         assert not isinstance(matrix, Convolution)

@@ -61,7 +61,7 @@ def _network_parts(network: Network, unrolled: bool = False) -> Iterable[bytes]:
     for layer, sources in zip(network.layers, network._sources, strict=True):
         yield type(layer).__name__.encode()
         yield _rationals([layer.inputs, layer.units, layer.rank, *sources])
-        matrix = layer._portable_matrix
+        matrix = layer._unrolled_if_small
         yield from _matrix_parts(
             matrix.unrolled() if unrolled and isinstance(matrix, FactoredMatrix) else matrix
         )

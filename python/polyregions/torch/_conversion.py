@@ -47,8 +47,7 @@ def to_torch(network: Network, *, dtype: torch.dtype = torch.float64) -> nn.Modu
         raise InvalidInputError(f"dtype must be a float type such as torch.float32, not {dtype!r}")
     if (box := network.input_range) is not None:
         return nn.Sequential(Clip(box), to_torch(network._without_range(), dtype=dtype)).to(dtype)
-    portable = (layer._with_weights(layer._portable_matrix) for layer in network.layers)
-    steps = network._with_layers(portable)._steps
+    steps = network._with_layers(x._with_weights(x._unrolled_if_small) for x in network.layers)._steps
     blocks = [_modules(step.layer) for step in steps]
     if any(step.sources != (k,) for k, step in enumerate(steps)):
         return Connected(blocks, tuple(step.sources for step in steps), network.inputs).to(dtype)
