@@ -15,17 +15,17 @@ def idx(array):
     return struct.pack(f">{1 + array.ndim}I", 0x800 + array.ndim, *array.shape) + array.tobytes()
 
 
-def write_mnist(folder, *, zipped=False, separator="-", labels=LABELS):
+def write_mnist(folder, *, zipped=False, labels=LABELS):
     folder.mkdir(parents=True, exist_ok=True)
     for part, rows in (("train", slice(9)), ("t10k", slice(9, None))):
         for kind, array in (("images", PIXELS[rows]), ("labels", labels[rows])):
-            name = f"{part}-{kind}{separator}idx{array.ndim}-ubyte" + ".gz" * zipped
+            name = f"{part}-{kind}-idx{array.ndim}-ubyte" + ".gz" * zipped
             (folder / name).write_bytes(gzip.compress(idx(array)) if zipped else idx(array))
     return folder
 
 
 @pytest.mark.parametrize(
-    ("below", "options"), [("", {}), ("MNIST/raw", {"zipped": True}), ("", {"separator": "."})]
+    ("below", "options"), [("", {}), ("MNIST/raw", {"zipped": True}), ("", {"zipped": True})]
 )
 def test_idx_files_are_read_and_standardised(below, options, tmp_path):
     write_mnist(tmp_path / below, **options)
@@ -41,19 +41,20 @@ def test_idx_files_are_read_and_standardised(below, options, tmp_path):
         (
             "train-images-idx3-ubyte",
             idx(PIXELS[:9])[:-1],
-            "announces 7,056 bytes of data, but has only 7,055",
+            "announces 7,056 bytes of data, but has 7,055",
         ),
-        ("train-images-idx3-ubyte", gzip.compress(idx(PIXELS[:9]))[:-20], "cut short"),
+        ("train-images-idx3-ubyte.gz", gzip.compress(idx(PIXELS[:9]))[:-20], "not a whole gzip file"),
+        ("train-images-idx3-ubyte", gzip.compress(idx(PIXELS[:9])), "add .gz"),
         ("train-images-idx3-ubyte", b"", "cut short"),
         ("train-images-idx3-ubyte", idx(PIXELS[:9, :14]), "28 x 28"),
         ("train-labels-idx1-ubyte", struct.pack(">2I", 0x801, 2**31), "1 to 1,000,000 labels"),
         ("train-labels-idx1-ubyte", idx(LABELS), "9 images, but .* 12 labels"),
         ("t10k-labels-idx1-ubyte", idx(LABELS[:3] + 20), "the label 22"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_damaged_files_are_named(name, contents, message, tmp_path):
-    (write_mnist(tmp_path) / name).write_bytes(contents)
+    (write_mnist(tmp_path, zipped=name.endswith(".gz")) / name).write_bytes(contents)
     with pytest.raises(pr.FormatError, match=message):
         load_mnist(tmp_path)
 
