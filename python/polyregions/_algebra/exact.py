@@ -96,17 +96,6 @@ def odd_bound(values: Array) -> float:
     return float(_odd_part(values).max(initial=1)) if _is_moderate(values, 2.0**120).all() else math.inf
 
 
-def divide_by_root(numerator: Fraction, radicand: Fraction) -> float:
-    """The double nearest to ``numerator / sqrt(radicand)``."""
-    top, bottom = (numerator**2 / radicand).as_integer_ratio()
-    shift = max(0, 64 + (bottom.bit_length() - top.bit_length()) // 2)
-    root = math.isqrt((top << 2 * shift) // bottom)
-    # The root has over 54 bits, so no rounding boundary lies strictly between it and its successor.
-    inexact = root * root * bottom != top << 2 * shift
-    magnitude = Fraction(2 * root + inexact, 2 << shift)
-    return float(magnitude if numerator >= 0 else -magnitude)
-
-
 def _without_repeats(*arrays: Array) -> list[Array]:
     starts = run_starts(*arrays)
     return [array[starts] for array in arrays]

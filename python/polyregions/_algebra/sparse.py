@@ -36,7 +36,7 @@ class SparseMatrix(Immutable):
     shape : (int, int)
         The numbers of rows and columns.
     indptr, indices, data : array_like
-        IntegerRow ``i`` has the values ``data[indptr[i]:indptr[i + 1]]`` in the columns
+        Row ``i`` has the values ``data[indptr[i]:indptr[i + 1]]`` in the columns
         ``indices[indptr[i]:indptr[i + 1]]``. The attributes of the same names are in canonical form:
         columns are sorted, repeated ones are summed exactly, and zeros are dropped.
 

@@ -155,7 +155,8 @@ def _position(what: str, flat_index: int, shape: tuple[int, ...]) -> str:
     return f"{what}[{', '.join(map(str, np.unravel_index(flat_index, shape)))}]" if shape else what
 
 
-def _nearest_double(value: Fraction | float) -> float:
+def to_float(value: Fraction | float) -> float:
+    """The nearest double; infinite if there is none."""
     try:
         return float(value)
     except OverflowError:
@@ -163,9 +164,7 @@ def _nearest_double(value: Fraction | float) -> float:
 
 
 def is_double(value: Fraction | float) -> bool:
-    return isinstance(value, float) or (
-        value.denominator.bit_count() == 1 and _nearest_double(value) == value
-    )
+    return isinstance(value, float) or (value.denominator.bit_count() == 1 and to_float(value) == value)
 
 
 @ieee
@@ -226,7 +225,7 @@ def square_root(square: Fraction) -> Fraction | float:
     # The odd last bit stands for the digits cut off, so that the one rounding that follows is correct.
     shift = max(0, 64 - (square.numerator.bit_length() - square.denominator.bit_length()) // 2)
     digits = math.isqrt((square.numerator << 2 * shift) // square.denominator)
-    return _nearest_double(Fraction(digits | 1, 1 << shift))
+    return to_float(Fraction(digits | 1, 1 << shift))
 
 
 @ieee
@@ -240,7 +239,7 @@ def to_floats(array: Array) -> Floats:
     """The nearest doubles to an exact array; infinite where there is none."""
     if array.dtype != object:
         return np.asarray(array, dtype=np.float64)
-    return map_distinct(_nearest_double, array, np.float64)
+    return map_distinct(to_float, array, np.float64)
 
 
 @ieee

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._base.errors import InvalidInputError
+from .._base.numbers import to_float
 from .._network.network import Network
 
 Row: TypeAlias = dict[str, Any]
@@ -86,10 +87,3 @@ def to_cell(value: Any) -> str:
 
 def _has_text(value: Any) -> bool:
     return isinstance(value, str) or (isinstance(value, tuple) and any(map(_has_text, value)))
-
-
-def to_float(value: float | Fraction) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf if value > 0 else -math.inf

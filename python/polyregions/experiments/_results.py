@@ -11,9 +11,9 @@ import numpy as np
 
 from .._base.errors import InvalidInputError
 from .._base.extras import require
-from .._base.numbers import Array, Floats
+from .._base.numbers import Array, Floats, to_float
 from .._storage.atomic import PathLike, atomic_write, checked_path
-from ._cells import Row, checked, checked_row, to_cell, to_float, to_text
+from ._cells import Row, checked, checked_row, to_cell, to_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._algebra import exact
 from ..._base.errors import InvalidInputError, UnsupportedError
-from ..._base.numbers import Array, exact_array, to_fraction, to_fractions
+from ..._base.numbers import Array, exact_array, square_root, to_float, to_fraction, to_fractions
 from ..._network.layers import Abs, LeakyReLU, Maxout, PiecewiseLinear, ReLU
 from .assembly import LayerMaker
 from .forms import Forms
@@ -203,7 +203,8 @@ def batch_norm(x: Tensor, scale: Array, bias: Array, mean: Array, variance: Arra
     if (radicands <= 0).any():
         raise InvalidInputError("the variance plus epsilon must be positive")
     scales = to_fractions(exact_array(scale, "the scale")).ravel()
-    factors = np.reshape(list(map(exact.divide_by_root, scales, radicands)), scale.shape)
+    sizes = np.array([to_float(square_root(square)) for square in scales**2 / radicands])
+    factors = np.where(scales < 0, -sizes, sizes).reshape(scale.shape)
     centred = subtract(x, along_channels(mean, x))
     return add(multiply(centred, along_channels(factors, x)), along_channels(bias, x))
 
