@@ -294,3 +294,25 @@ def test_published_networks(shared):
         )
         if path.name.startswith("acasxu"):
             assert kinds(network) == ["ReLU"] * 6 + ["Linear"]
+
+
+@pytest.mark.parametrize(
+    ("order", "biases"), [("0123456", [1, 2, 3]), ("2301456", [2, 1, 3]), ("6543210", [1, 3, 2])]
+)
+def test_the_order_of_the_layers_is_fixed(order, biases, tmp_path):
+    """Patterns and checkpoints depend on it. It is the file's or, where that is not valid, depth first."""
+    nodes = [
+        node("Add", "x,one", "p"),
+        node("Relu", "p", "a"),
+        node("Add", "x,two", "q"),
+        node("Relu", "q", "b"),
+    ]
+    nodes += [node("Add", "a,three", "r"), node("Relu", "r", "c"), node("Sum", "c,b")]
+    source = model([nodes[int(k)] for k in order], (1, 1), one=1.0, two=2.0, three=3.0)
+    assert [layer.biases.item() for layer in load(source, tmp_path).layers[:3]] == biases
+
+
+@pytest.mark.parametrize("opset", [1, 5, 13])
+def test_constants_are_folded_in_old_opsets_too(opset, tmp_path):
+    nodes = [node("Sqrt", "c", "r"), node("Max", "r,c", "m"), node("ReduceSum", "m", "s"), node("Add", "x,s")]
+    assert load(model(nodes, (1, 1), opset, c=[[0.25, 4.0]]), tmp_path).exact([0]) == [4.5]

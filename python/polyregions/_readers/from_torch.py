@@ -1,30 +1,18 @@
 """Import a PyTorch model."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .._base.arguments import flag
-from .._base.errors import InvalidInputError
 from .._base.extras import require
 from .._base.numbers import ieee, to_integer
 from .._network.network import Network
+from . import routes
 
 if TYPE_CHECKING:
     import torch
-
-_THEN_LOAD = "and read that file with load"
-_ROUTES = {  # by the package of an object's class
-    "keras": f'call its export("model.onnx", format="onnx"), {_THEN_LOAD}',
-    "tensorflow": f"convert it to ONNX with tf2onnx, {_THEN_LOAD}",
-    "sklearn": f"convert it with skl2onnx.to_onnx, save that with onnx.save, {_THEN_LOAD}",
-    "onnx": f"save it with onnx.save, {_THEN_LOAD}",
-    "stable_baselines3": "pass a module that holds its policy and returns "
-    "policy._predict(x, deterministic=True), clamped or rescaled as predict does it",
-    "polyregions": "a Network needs no conversion",
-}
 
 
 @ieee
@@ -83,7 +71,7 @@ def from_torch(
     if isinstance(model, torch.export.ExportedProgram):
         model = model.module()
     if not isinstance(model, torch.nn.Module):
-        raise InvalidInputError(f"expected a torch.nn.Module, not {type(model).__name__}; {_route(model)}")
+        raise routes.wrong_object(model, "a torch.nn.Module")
     check = flag("check", check)
     if input_shape is not None:
         sides = input_shape if np.iterable(input_shape) else [input_shape]
@@ -96,23 +84,3 @@ def from_torch(
             reset()
             verify(model, trace, translation)
     return translation.readout.ended(translation.network)
-
-
-def _route(thing: object) -> str:
-    """How to read something that is no module."""
-    packages = {kind.__module__.partition(".")[0] for kind in type(thing).__mro__}
-    if isinstance(thing, str | os.PathLike):
-        return (
-            "load a PyTorch file first, with torch.export.load, torch.jit.load or its model's "
-            "load_state_dict(torch.load(path)); or read an ONNX file with load"
-        )
-    if isinstance(thing, Mapping):
-        return "for a state dict or a checkpoint, build the model and call its load_state_dict first"
-    if isinstance(thing, type):
-        return "pass an instance of the class, with its weights loaded"
-    for package, route in _ROUTES.items():
-        if package in packages:
-            return route
-    if callable(thing):
-        return "wrap a function of tensors in a module whose forward method calls it"
-    return "for lists of weights and biases use mlp, and for other frameworks export to ONNX and use load"

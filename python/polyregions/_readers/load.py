@@ -51,7 +51,8 @@ def load(path: PathLike, *, normalize: bool = True, clip: bool | None = None, ch
     """
     normalize, check = flag("normalize", normalize), flag("check", check)
     clip = None if clip is None else flag("clip", clip)
-    routes.refuse_object(path)
+    if not isinstance(path, str | os.PathLike):
+        raise routes.wrong_object(path, "the path of a file")
     with routes.explaining(path):
         suffix = checked_suffix(path, NETWORK_SUFFIXES, "read a network from", routes.BY_SUFFIX, gzipped=True)
         if suffix == ".onnx":

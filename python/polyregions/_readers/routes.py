@@ -1,9 +1,10 @@
-"""What to do with a file or an object that `load` does not read."""
+"""What to do with a file or an object that `load` or `from_torch` does not read."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from .._base.errors import FormatError, InvalidInputError
 from .._storage.atomic import PathLike, checked_path
@@ -56,24 +57,30 @@ _BY_CONTENTS = (
 
 _BY_PACKAGE = {
     "torch": f"For a PyTorch model, call {_TORCH}",
-    "onnx": "Write it with onnx.save(model, 'model.onnx'), and load that",
-    "keras": _KERAS,
-    "tensorflow": _SAVED_MODEL,
-    "sklearn": "Convert it to ONNX with skl2onnx, and load that file",
-    "polyregions": "It needs no loading, and goes straight to a question",
+    "onnx": "Write it with onnx.save(model, 'model.onnx'), and read that with load",
+    "keras": f"{_KERAS}, and read that with load",
+    "tensorflow": f"{_SAVED_MODEL}, and read that with load",
+    "sklearn": "Convert it with skl2onnx.to_onnx, write that with onnx.save, and read the file with load",
+    "stable_baselines3": "Give from_torch a module that holds its policy and returns "
+    "policy._predict(x, deterministic=True), clamped or rescaled as predict does it",
+    "polyregions": "It needs no conversion, and goes straight to a question",
+}
+_BY_TYPE: dict[Any, str] = {
+    str | os.PathLike: "Load a PyTorch file first, with torch.export.load, torch.jit.load or its model's "
+    "load_state_dict(torch.load(path)); or read an ONNX file with load",
+    Mapping: f"Give a state dict or a checkpoint to its model's load_state_dict, and call {_TORCH}",
+    type: "Pass an instance of the class, with its weights loaded",
+    Callable: f"Wrap a function of tensors in a module whose forward method calls it, and call {_TORCH}",
+    object: f"Write bytes to a file with their format's suffix. For arrays, {_ARRAYS}. For other frameworks, "
+    "export to ONNX and read that with load",
 }
 
 
-def refuse_object(path: object) -> None:
-    if isinstance(path, str | os.PathLike):
-        return
-    packages = (kind.__module__.partition(".")[0] for kind in type(path).__mro__)
-    route = next(
-        (_BY_PACKAGE[package] for package in packages if package in _BY_PACKAGE),
-        f"Write bytes to a file with their format's suffix. Load a state_dict into its model, and call "
-        f"{_TORCH}. For arrays, {_ARRAYS}",
-    )
-    raise InvalidInputError(f"expected the path of a file, not {type(path).__name__}. {route}")
+def wrong_object(thing: object, expected: str) -> InvalidInputError:
+    packages = (kind.__module__.partition(".")[0] for kind in type(thing).__mro__)
+    routes = [_BY_PACKAGE[package] for package in packages if package in _BY_PACKAGE]
+    routes += [route for kind, route in _BY_TYPE.items() if isinstance(thing, kind)]
+    return InvalidInputError(f"expected {expected}, not {type(thing).__name__}. {routes[0]}")
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """ONNX operations on constants alone, with which exporters compute shapes and prepare weights.
 
-They run in the model's own number types, so they give the weights that the model itself uses. Those here
-are common, or differ in old opsets; onnx's reference evaluator runs most others.
+They run in the model's own number types, so they give the weights that the model itself uses. onnx's
+reference evaluator runs most. Those here it misreads in old opsets, rounds otherwise, or lets grow too large.
 """
 
 import functools
@@ -16,9 +16,7 @@ from ..._base.numbers import Array
 from ..symbolic import operations
 from ..symbolic.limits import check_shape
 from .layers import operands, reduction_axes
-from .node import Node
-
-Operation = Callable[[Node], Any]
+from .node import Node, Operation
 
 _CONSTANT_TYPES = {
     "value": None,
@@ -73,24 +71,13 @@ def _variadic(function: Callable[[Array, Array], Any]) -> Operation:
     return _entrywise(lambda *values: functools.reduce(function, values))
 
 
-def _reduction(function: Callable[..., Any]) -> Operation:
-    def run(node: Node) -> Any:
-        values, (axes, keep) = node.constant(0), reduction_axes(node)
-        return function(values, axis=tuple(axes), keepdims=keep).astype(values.dtype)
-
-    return run
-
-
-def _matmul(node: Node) -> Array:
-    a, b = node.constant(0), node.constant(1)
-    check_shape(np.broadcast_shapes(a.shape[:-2], b.shape[:-2]) + a.shape[-2:-1] + b.shape[1:][-1:])
-    return np.asarray(a @ b)
+def _norm(node: Node) -> Array:
+    values, (axes, keep) = node.constant(0), reduction_axes(node)
+    return np.asarray(np.sqrt(np.sum(values * values, tuple(axes), keepdims=keep)), values.dtype)
 
 
 def _softmax(node: Node) -> Array:
-    x = node.constant(0)
-    axis, last = (axes := node.softmax_axes(x.ndim))[0], axes[-1]
-    rows = x.reshape(*x.shape[:axis], -1, *x.shape[last + 1 :])
+    rows, axis = node.softmax_rows(x := node.constant(0))
     if node.operation == "Hardmax":
         result = np.zeros_like(rows)
         np.put_along_axis(result, rows.argmax(axis, keepdims=True), 1, axis)
@@ -124,23 +111,17 @@ OPERATIONS: dict[str, Operation] = {
     "Hardmax": _softmax,
     "Less": _entrywise(np.less),
     "LogSoftmax": _softmax,
-    "MatMul": _matmul,
     "Max": _variadic(np.maximum),
     "Min": _variadic(np.minimum),
-    "Mod": lambda node: _entrywise(np.fmod if node.attribute("fmod") else np.mod)(node),
     "Mul": _entrywise(np.multiply),
     "Neg": _entrywise(np.negative),
-    "Not": _entrywise(np.logical_not),
     "Pow": _entrywise(lambda a, b: np.power(a, b).astype(a.dtype)),
     "Range": _range,
     "Reciprocal": _entrywise(np.reciprocal),
-    "ReduceL2": _reduction(lambda values, **options: np.sqrt(np.sum(values * values, **options))),
-    "ReduceProd": _reduction(np.prod),
-    "ReduceSum": _reduction(np.sum),
+    "ReduceL2": _norm,
     "Relu": _entrywise(lambda values: np.maximum(values, np.zeros_like(values))),
     "Softmax": _softmax,
     "Sqrt": _entrywise(np.sqrt),
     "Sub": _entrywise(np.subtract),
     "Sum": _variadic(np.add),
-    "Where": _entrywise(np.where),
 }

@@ -1,6 +1,5 @@
 """ONNX operations that are read only at the end of a model, and those that may follow them."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -13,9 +12,7 @@ from ..symbolic import endings, operations, order
 from ..symbolic.endings import Ending, Operand
 from ..symbolic.graph import Value
 from . import layers, shapes
-from .node import Node, normal_axis
-
-Operation = Callable[[Node], Any]
+from .node import Node, Operation, normal_axis
 
 # These take the entries of their first input, or Concat of all, and nothing else.
 MOVES = {
@@ -71,16 +68,14 @@ def _elu(node: Node) -> Ending:
 
 def _softmax(node: Node) -> Ending:
     x = node.ending()
-    name = "log_softmax" if node.operation == "LogSoftmax" else "softmax"
-    return endings.along(x, node.softmax_axes(x.ndim), name)
-
-
-def _hardmax(node: Node) -> Ending:
-    x = node.ending()
-    axes = node.softmax_axes(x.ndim)
-    rows = x.take(x.positions.reshape(*x.shape[: axes[0]], -1, *x.shape[axes[-1] + 1 :]))
-    labels = endings.winner(rows, axes[0], Map("hardmax"))
-    return labels.take(labels.positions.reshape(x.shape))
+    rows, axis = node.softmax_rows(x.positions)
+    if node.operation == "Hardmax":
+        result = endings.winner(x.take(rows), axis, Map("hardmax"))
+    else:
+        result = endings.along(
+            x.take(rows), [axis], "softmax" if node.operation == "Softmax" else "log_softmax"
+        )
+    return result.take(result.positions.reshape(x.shape))
 
 
 def _winner(node: Node) -> Ending:
@@ -179,7 +174,7 @@ OPERATIONS: dict[str, Operation] = {
     "Elu": _elu,
     "Greater": _comparison(0, strict=True),
     "GreaterOrEqual": _comparison(0, strict=False),
-    "Hardmax": _hardmax,
+    "Hardmax": _softmax,
     "Less": _comparison(1, strict=True),
     "LessOrEqual": _comparison(1, strict=False),
     "LogSoftmax": _softmax,

@@ -27,11 +27,8 @@ def parse_model(content: bytes) -> onnx.ModelProto:
     except DecodeError:
         model.Clear()
     if not model.HasField("graph"):
-        pointer = content.startswith(b"version https://git-lfs")
         raise FormatError(
-            "this is a Git LFS pointer; fetch the model with `git lfs pull`"
-            if pointer
-            else "this is not an ONNX model, or it is damaged or cut short; download or export it again"
+            "this is not an ONNX model, or it is damaged or cut short; download or export it again"
         )
     check_size(_count_nodes(model), MAX_NODES, "nodes")
     if not model.functions:

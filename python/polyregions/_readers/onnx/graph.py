@@ -1,7 +1,9 @@
 """Run an ONNX graph on symbolic tensors."""
 
+import graphlib
+import heapq
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,28 +80,31 @@ class Translation:
                 producers[name] = k
         return producers
 
-    def _needed_nodes(self) -> list[int]:
+    def _needed_nodes(self) -> Iterator[int]:
         """The nodes that the outputs depend on, each after those that it reads."""
-        order: list[int] = []
-        finished: dict[int, bool] = {}
-        stack = [self._producers[name] for name in reversed(self.outputs) if name in self._producers]
+        before: dict[int, list[int]] = {}
+        stack = self._producers_of(self.outputs)[::-1]
         while stack:
-            k = stack[-1]
-            if k not in finished:
-                finished[k] = False
-                before = self._before(k)
-                if any(finished.get(j) is False for j in before):
-                    raise FormatError(f"{self._place(k)}: it depends on its own output")
-                stack.extend(j for j in reversed(before) if j not in finished)
-            elif not finished[stack.pop()]:
-                finished[k] = True
-                order.append(k)
-        # The file's own order, if it is a valid one, decides the order of the layers.
-        in_order = all(j < k for k in order for j in self._before(k))
-        return sorted(order) if in_order else order
+            if (k := stack.pop()) not in before:
+                before[k] = self._producers_of(_reads(self._graph.node[k]))
+                stack += reversed(before[k])
+        sorter = graphlib.TopologicalSorter(before)
+        try:
+            sorter.prepare()
+        except graphlib.CycleError as error:
+            raise FormatError(f"{self._place(error.args[1][0])}: it depends on its own output") from None
+        # This decides the order of the layers: the file's own if that is a valid one, and else as found.
+        in_order = all(j < k for k in before for j in before[k])
+        ranks = {k: k if in_order else rank for rank, k in enumerate(before)}
+        ready: list[tuple[int, int]] = []
+        while sorter.is_active():
+            for k in sorter.get_ready():
+                heapq.heappush(ready, (ranks[k], k))
+            yield (k := heapq.heappop(ready)[1])
+            sorter.done(k)
 
-    def _before(self, k: int) -> list[int]:
-        return [self._producers[name] for name in _reads(self._graph.node[k]) if name in self._producers]
+    def _producers_of(self, names: Iterable[str]) -> list[int]:
+        return [self._producers[name] for name in names if name in self._producers]
 
     def _run(self) -> Network:
         graph, first = Graph(sum(value.size for value in self.inputs), self._allowance), 0

@@ -139,10 +139,10 @@ class Node:
     def keyed(self, k: int) -> tuple[str, Operand]:
         return self._proto.input[k], self.operand(k)
 
-    def softmax_axes(self, ndim: int) -> range:
-        """Before opset 13, a softmax and its relatives took all axes from `axis` on as one."""
-        axis = normal_axis(self.attribute("axis"), ndim)
-        return range(axis, ndim if self.opset < 13 else axis + 1)
+    def softmax_rows(self, array: Array) -> tuple[Array, int]:
+        """The array as a softmax sees it, and its axis. Before opset 13, all later axes joined that one."""
+        axis = normal_axis(self.attribute("axis"), array.ndim)
+        return array.reshape(*array.shape[:axis], -1) if self.opset < 13 else array, axis
 
     def ending(self) -> Ending:
         return self.readout.enter(*self.keyed(0))
@@ -230,6 +230,9 @@ class Node:
     def _input_name(self, k: int) -> str:
         formal = self.schema.inputs
         return repr(formal[k].name) if k < len(formal) else str(k)
+
+
+Operation: TypeAlias = Callable[[Node], Any]
 
 
 def normal_axis(axis: int, ndim: int) -> int:

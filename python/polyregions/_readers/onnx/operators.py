@@ -1,15 +1,11 @@
 """Which function translates an ONNX node."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
 
 from ..._base.errors import UnsupportedError
 from ..symbolic.operations import OTHERWISE
 from . import constants, endings, indexing, layers, ml, reference, sequences, shapes
-from .node import Node
-
-Operation = Callable[[Node], Any]
+from .node import Node, Operation
 
 _QUANTISED = ("Quantize", "DynamicQuantize", "QLinear")
 # onnx's reference evaluator gets these wrong or fails, in some opset or release.
