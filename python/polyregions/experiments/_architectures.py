@@ -1,10 +1,11 @@
 """The paper's networks: so many units, in so many layers, drawn by a named initialisation."""
 
-import numpy as np
+from collections.abc import Callable
 
 from .. import init as schemes
 from .._base.arguments import assume, integer
 from .._network.network import Network
+from ..init._schemes import Seed
 
 INITS = ("he", "maxout_he", "sphere", "many_regions")
 RELU_INITS = ("he", "sphere")
@@ -24,13 +25,22 @@ def split_units(units: int, depth: int) -> list[int]:
     return [width + (layer < remainder) for layer in range(depth)]
 
 
+def usual_init(rank: int | None) -> str:
+    """The one that keeps the size of the activations with depth."""
+    return "he" if rank is None else "maxout_he"
+
+
 def draw(
-    init: str, inputs: int, units: int, depth: int, rank: int | None, outputs: int, rng: np.random.Generator
+    init: str,
+    inputs: int,
+    units: int,
+    depth: int,
+    rank: int | None,
+    outputs: int,
+    rng: Seed,
+    **options: object,
 ) -> Network:
-    options = (
-        {"offset": True} if init == "sphere" and rank is not None else {}
-    )  # as in the paper's experiments
-    network: Network = getattr(schemes, init)(
-        inputs, split_units(units, depth), rank, outputs, rng, **options
-    )
-    return network
+    if init == "sphere" and rank is not None:
+        options["offset"] = True  # as in the paper's experiments
+    scheme: Callable[..., Network] = getattr(schemes, init)
+    return scheme(inputs, split_units(units, depth), rank, outputs, rng, **options)

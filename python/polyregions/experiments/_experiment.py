@@ -25,9 +25,7 @@ class Experiment(ABC):
     name: ClassVar[str]
     quick: ClassVar[Row]  # settings that take seconds
     quantities: ClassVar[tuple[str, ...]]  # what summary.csv averages
-    within_run: ClassVar[
-        tuple[str, ...]
-    ] = ()  # columns, such as the epoch, that it keeps apart besides the case
+    within_run: ClassVar[tuple[str, ...]] = ()  # what it keeps apart besides the case, such as the epoch
     trains: ClassVar[bool] = False
 
     networks: int = 30

@@ -1,5 +1,6 @@
 """A tidy table: a row for each observation, a column for each variable."""
 
+import copy
 import csv
 import io
 import math
@@ -56,25 +57,25 @@ class Results:
     """
 
     def __init__(self, rows: Iterable[Mapping[str, Any]]) -> None:
-        self._fill([checked_row(row, f"row {index}", networks=True) for index, row in enumerate(rows)])
+        self._rows = [checked_row(row, f"row {index}", networks=True) for index, row in enumerate(rows)]
+        self.columns = tuple({name: None for row in self._rows for name in row})
         self.settings: dict[str, Any] = {}
         self.cpu_seconds = 0.0
         self.complete = True
-
-    def _fill(self, rows: list[Row]) -> None:
-        self._rows = rows
-        self.columns = tuple({name: None for row in rows for name in row})
 
     @classmethod
     def _of(cls, rows: list[Row], *, settings: Row, cpu_seconds: float, complete: bool) -> "Results":
         """From rows that are checked already."""
         results = cls([])
-        results._fill(rows)
+        results._rows, results.columns = rows, tuple({name: None for row in rows for name in row})
         results.settings, results.cpu_seconds, results.complete = dict(settings), cpu_seconds, complete
         return results
 
-    def _with_rows(self, rows: list[Row]) -> "Results":
-        return self._of(rows, settings=self.settings, cpu_seconds=self.cpu_seconds, complete=self.complete)
+    def _subset(self, rows: list[Row]) -> "Results":
+        """It keeps every column, even one that its rows lack."""
+        subset = copy.copy(self)
+        subset._rows, subset.settings = rows, dict(self.settings)
+        return subset
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -112,9 +113,7 @@ class Results:
         """
         wanted = tuple(checked(value, name) for name, value in values.items())
         keys = self._keys(list(values))
-        selection = self._with_rows([row for row, key in zip(self._rows, keys, strict=True) if key == wanted])
-        selection.columns = self.columns
-        return selection
+        return self._subset([row for row, key in zip(self._rows, keys, strict=True) if key == wanted])
 
     def summary(self, quantities: str | Sequence[str], by: str | Sequence[str] = ()) -> "Results":
         """The size, mean, sample deviation and extremes of each quantity, for each value of the columns `by`.
@@ -142,7 +141,7 @@ class Results:
                             "max": float(values.max()),
                         }
                     )
-        return self._with_rows(rows)
+        return self._of(rows, settings=self.settings, cpu_seconds=self.cpu_seconds, complete=self.complete)
 
     def plot(
         self, x: str, y: str, by: str | Sequence[str] = (), *, ax: "Axes | None" = None, **style: Any
@@ -217,10 +216,7 @@ class Results:
         rows: dict[tuple[Any, ...], list[Row]] = {}
         for key, row in zip(self._keys(columns), self._rows, strict=True):
             rows.setdefault(key, []).append(row)
-        groups = {key: self._with_rows(members) for key, members in rows.items()}
-        for group in groups.values():
-            group.columns = self.columns
-        return groups
+        return {key: self._subset(members) for key, members in rows.items()}
 
 
 def _names(columns: str | Sequence[str]) -> list[str]:

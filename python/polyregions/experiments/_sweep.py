@@ -25,7 +25,9 @@ from ._results import Results
 
 Measure: TypeAlias = Callable[..., Mapping[str, Any] | Iterable[Mapping[str, Any]]]
 _Task: TypeAlias = Callable[[], Run]
-_Replay: TypeAlias = Callable[[list[Run]], Generator[Run, None, None]]
+_Replay: TypeAlias = Callable[
+    [Iterable[tuple[int, int, int]]], Generator[Run, None, None]
+]  # by case, repeat and seed
 _Guard: TypeAlias = Callable[[Journal, _Replay], AbstractContextManager[None]]
 
 _MOST_SUBMITTED = 1024  # enough to keep a cluster busy; waiting costs time for each
@@ -131,26 +133,21 @@ def carry_out(
     def in_time() -> bool:
         return options.timeout is None or time.monotonic() - start < options.timeout
 
-    def replay(runs: list[Run]) -> Generator[Run, None, None]:
-        tasks = (partial(_run, measure, plan.cases[run.case], run.case, run.repeat, run.seed) for run in runs)
+    def perform(keys: Iterable[tuple[int, int, int]]) -> Generator[Run, None, None]:
+        tasks = (partial(_run, measure, plan.cases[case], case, repeat, seed) for case, repeat, seed in keys)
         return _finished(takewhile(lambda _: in_time(), tasks), options.executor, in_time)
 
     with ExitStack() as stack:
         journal = None if folder is None else stack.enter_context(open_journal(folder, plan))
         if journal is not None and guard is not None:
-            stack.enter_context(guard(journal, replay))
+            stack.enter_context(guard(journal, perform))
         runs = [] if journal is None else journal.runs
         done = {(run.case, run.repeat) for run in runs}
-        missing = (
-            partial(_run, measure, plan.cases[case], case, repeat, seed)
-            for case, repeat, seed in plan.runs()
-            if (case, repeat) not in done
-        )
-        tasks = takewhile(lambda _: in_time(), missing)
+        missing = (key for key in plan.runs() if key[:2] not in done)
         bar = stack.enter_context(closing(Bar(options.progress, " runs")))
         bar.total = len(plan)
         bar.show(len(runs))
-        for run in stack.enter_context(closing(_finished(tasks, options.executor, in_time))):
+        for run in stack.enter_context(closing(perform(missing))):
             (runs.append if journal is None else journal.add)(run)
             bar.show(len(runs))
         results = plan.results(runs)
@@ -185,7 +182,7 @@ def _made_by(measure: Measure, check: bool, journal: Journal, replay: _Replay) -
 
 def _check_by_replay(journal: Journal, replay: _Replay) -> None:
     """Where a folder does not say what made it, a run of each case must come out as it did."""
-    chosen, confirmed = list({run.case: run for run in journal.runs}.values()), 0
+    chosen, confirmed = {run.case: (run.case, run.repeat, run.seed) for run in journal.runs}.values(), 0
     with closing(replay(chosen)) as runs:
         for run in runs:
             if not journal.holds(run):

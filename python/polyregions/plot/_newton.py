@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import Collection, LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
-from matplotlib.ticker import MaxNLocator
 from mpl_toolkits.mplot3d.art3d import Line3DCollection, Poly3DCollection  # type: ignore[import-untyped]
 
 from .. import newton
@@ -91,7 +90,7 @@ def newton_polytope(
     solid = polytope.inputs == 2 and view == "side"
     upper = polytope.upper_faces()
     body = _facets(polytope) if solid else _outline(polytope, view)
-    canvas: Any = _axes(ax, solid, polytope.inputs)
+    canvas = _axes(ax, solid, polytope.inputs)
     size = 3 if solid else 2
 
     def corners(dimension: int) -> list[Floats]:
@@ -124,11 +123,10 @@ def newton_polytope(
     return PolytopePicture(canvas, *parts, filled, hollow)
 
 
-def _axes(ax: Axes | None, solid: bool, inputs: int) -> Axes:
-    canvas: Any = _style.axes(ax, projection="3d" if solid else None)
-    if (canvas.name == "3d") != solid:
-        advice = "made with projection='3d', or view='top'" if solid else "that are not 3-D"
-        raise InvalidInputError(f"this view of the polytope needs axes {advice}")
+def _axes(ax: Axes | None, solid: bool, inputs: int) -> Any:
+    canvas = _style.axes_for(
+        "the polytope, unless view='top'," if solid else "this view of the polytope", ax, solid
+    )
     canvas.set(xlabel="$w_1$", ylabel="$w_2$") if inputs == 2 else canvas.set(xlabel="$w$", ylabel="$b$")
     if solid:
         canvas.set_zlabel("$b$")
@@ -136,12 +134,9 @@ def _axes(ax: Axes | None, solid: bool, inputs: int) -> Axes:
         canvas.grid(False)
         canvas.view_init(elev=48, azim=-62)
         canvas.set_box_aspect((1, 1, 0.6), zoom=1)
-        for axis in canvas.xaxis, canvas.yaxis, canvas.zaxis:
-            axis.set_major_locator(MaxNLocator(4))
-            axis.set_pane_color("none")
     elif inputs == 2:
         canvas.set_aspect("equal")
-    return canvas  # type: ignore[no-any-return]
+    return canvas
 
 
 def _outline(polytope: newton.NewtonPolytope, view: str) -> list[Floats]:

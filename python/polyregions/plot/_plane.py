@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from .._base.errors import InvalidInputError
 from .._base.notices import check_shapes
-from .._base.numbers import Floats, exact_array, to_floats
+from .._base.numbers import Array, Floats, exact_array, to_floats
 from .._geometry.chart import Domain, chart_of
 from .._geometry.frame import Frame
 from .._geometry.slice import Slice
@@ -34,12 +34,16 @@ class Plane:
         self.domain, self.inputs, self.frame = domain, inputs, Frame(domain, chart)
         self._input_shape = max(input_shape, getattr(domain, "_shape", ()), key=len)
 
-    def needed_rtol(self) -> float:
-        """The accuracy that places every vertex to a fraction of a pixel. More is slow to prove."""
+    def corners(self) -> Array:
+        """Those of the domain, exactly."""
         shape = self.frame.polyhedron([])
         if not shape.is_bounded():
             raise InvalidInputError(UNBOUNDED)
-        corners = shape.vertices()[:, self.frame.free]
+        return shape.vertices()[:, self.frame.free]
+
+    def needed_rtol(self) -> float:
+        """The accuracy that places every vertex to a fraction of a pixel. More is slow to prove."""
+        corners = self.corners()
         share = np.ptp(corners, axis=0).min() / abs(corners).max()  # small for a window far from the origin
         return max(_PLACEMENT * float(share), 1e-15)
 

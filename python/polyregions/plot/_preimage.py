@@ -14,7 +14,7 @@ from .._base.errors import InvalidInputError
 from .._base.numbers import Array, to_floats
 from .._questions.preimage_set import Preimage
 from . import _style
-from ._plane import UNBOUNDED, Plane
+from ._plane import Plane
 
 
 def preimage(
@@ -55,10 +55,7 @@ def preimage(
             f"this draws what preimage, decision_region or level_set gives, not {type(preimage).__name__}"
         )
     plane = Plane(preimage.domain, preimage.network.inputs)
-    window = plane.frame.polyhedron([])
-    if not window.is_bounded():
-        raise InvalidInputError(UNBOUNDED)
-    outline = to_floats(window.vertices()[:, plane.frame.free])
+    outline = to_floats(plane.corners())
     speck = np.ptp(outline, axis=0) * 1e-6  # Matplotlib leaves out a segment of no length, and its caps
     shapes: dict[int, list[Path]] = {3: [], 2: [], 1: []}  # by their corners, with 3 for any polygon
     for piece in preimage.pieces(threads=threads, progress=progress, timeout=timeout, limit=limit):

@@ -3,7 +3,7 @@
 import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -20,6 +20,7 @@ from .._base.numbers import Floats, exact_array, to_integer
 from .._geometry.chart import Domain
 from .._network.network import Network
 from .._questions.partition import Partition
+from .._search.keywords import ListingKeywords, spelled_out
 from . import _fills, _lines, _points, _style
 from ._files import Artists
 from ._tiling import Subject, Tiling
@@ -61,6 +62,7 @@ class Picture(Artists):
     colorbar: Colorbar | None
 
 
+@spelled_out
 def regions(
     source: Network | Partition,
     domain: Domain | None = None,
@@ -76,10 +78,7 @@ def regions(
     norm: Any = None,
     legend: bool = True,
     ax: Axes | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    **keywords: Unpack[ListingKeywords],
 ) -> Picture:
     """Draw the regions of a network on a bounded domain of dimension 2.
 
@@ -137,8 +136,7 @@ def regions(
     """
     kind = _kind(color)
     _check_choices(kind, edges, boundary, output)
-    options = {"threads": threads, "progress": progress, "timeout": timeout, "limit": limit}
-    subject = Subject(source, domain, classes, options)
+    subject = Subject(source, domain, classes, dict(keywords))
     if anchors is not None:
         subject.plane.project(anchors, "anchors")  # a mistake should show before the search
     show_boundary = kind == "class" if boundary is None else boundary

@@ -9,6 +9,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.colors import to_rgba_array
+from matplotlib.ticker import MaxNLocator
 
 from .._base.errors import InvalidInputError
 from .._base.numbers import Array, Floats
@@ -41,6 +42,19 @@ def axes(ax: Axes | None, **subplot: Any) -> Axes:
     if not isinstance(ax, Axes):
         raise InvalidInputError(f"ax must be one Matplotlib Axes, or None, not {type(ax).__name__}")
     return ax
+
+
+def axes_for(what: str, ax: Axes | None, in_space: bool) -> Any:
+    """Like `axes`, for a picture that may be 3-D. Those axes get few ticks and clear panes."""
+    canvas: Any = axes(ax, projection="3d" if in_space else None)
+    if (canvas.name == "3d") != in_space:
+        raise InvalidInputError(
+            f"{what} needs " + ("axes made with projection='3d'" if in_space else "2-D axes")
+        )
+    for axis in (canvas.xaxis, canvas.yaxis, canvas.zaxis) if in_space else ():
+        axis.set_major_locator(MaxNLocator(4))
+        axis.set_pane_color("none")
+    return canvas
 
 
 def class_colors(labels: Array, palette: Palette) -> Floats:

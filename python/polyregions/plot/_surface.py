@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import Collection, LineCollection, PolyCollection
 from matplotlib.colors import is_color_like, to_rgba
-from matplotlib.ticker import MaxNLocator
 from mpl_toolkits.mplot3d.art3d import Line3DCollection, Poly3DCollection  # type: ignore[import-untyped]
 
 from .._base.errors import InvalidInputError
@@ -75,13 +74,8 @@ def mesh(mesh: Mesh, *, ax: Axes | None = None, **style: Any) -> MeshPicture:
         raise InvalidInputError(f"color must be one Matplotlib colour, not {reprlib.repr(color)}")
     rgba = np.array(to_rgba(color))
     in_space = mesh.vertices.shape[1] == 3
-    canvas: Any = _style.axes(ax, projection="3d" if in_space else None)
+    canvas = _style.axes_for(f"a mesh in {'space' if in_space else 'the plane'}", ax, in_space)
     had_data = canvas.has_data()
-    if (canvas.name == "3d") != in_space:
-        advice = (
-            "in space needs axes made with projection='3d'" if in_space else "in the plane needs 2-D axes"
-        )
-        raise InvalidInputError(f"a mesh {advice}")
 
     corners, ends = mesh.vertices[mesh.triangles], mesh.vertices[mesh.segments]
     line_style = {"color": rgba, "linewidth": 1.5, "capstyle": "round"}
@@ -98,8 +92,7 @@ def mesh(mesh: Mesh, *, ax: Axes | None = None, **style: Any) -> MeshPicture:
     for part, count in (triangles, len(corners)), (segments, len(ends)):
         if count:
             canvas.add_collection(part, autolim=False)
-    isolated = np.delete(mesh.vertices, np.union1d(mesh.triangles, mesh.segments), axis=0)
-    points = canvas.scatter(*isolated.T, color=tuple(rgba), s=16)
+    points = canvas.scatter(*mesh.vertices[mesh._points].T, color=tuple(rgba), s=16)
     _fit(canvas, mesh, had_data)
     return MeshPicture(canvas, triangles, segments, points)
 
@@ -122,9 +115,6 @@ def _fit(ax: Any, mesh: Mesh, had_data: bool) -> None:
     for axis, name in zip(axes, mesh._axes, strict=True):
         if not axis.get_label_text():
             axis.set_label_text(f"${name}$")
-        if in_space:
-            axis.set_major_locator(MaxNLocator(4))
-            axis.set_pane_color("none")
     if len(vertices) and in_space:
         low, high = vertices.min(axis=0), vertices.max(axis=0)
         padding = np.maximum((high - low).max() / 4 - (high - low), 0) / 2  # so that no axis is flat

@@ -6,12 +6,11 @@ from typing import ClassVar, get_args
 
 import numpy as np
 
-from ... import init
 from ..._geometry.box import Box
 from ..._network.network import Network
 from ...init._samplers import Biases as BiasKind
 from .. import _figures
-from .._architectures import split_units
+from .._architectures import draw, usual_init
 from .._cells import Row
 from .._experiment import Experiment, Figures
 from .._results import Results
@@ -41,10 +40,9 @@ class Biases(Experiment):
         return grid(biases=_KINDS)
 
     def _network(self, rng: np.random.Generator | int, biases: BiasKind) -> Network:
-        widths = split_units(self.units, self.depth)
-        if self.rank is None:
-            return init.he(INPUTS, widths, None, CLASSES, rng, biases=biases)
-        return init.maxout_he(INPUTS, widths, self.rank, CLASSES, rng, biases=biases)
+        return draw(
+            usual_init(self.rank), INPUTS, self.units, self.depth, self.rank, CLASSES, rng, biases=biases
+        )
 
     def measure(self, rng: np.random.Generator, biases: BiasKind) -> list[Row]:
         network = self._network(rng, biases)

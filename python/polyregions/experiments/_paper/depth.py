@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from .. import _figures
-from .._architectures import draw
+from .._architectures import draw, usual_init
 from .._cells import Row
 from .._experiment import Experiment, Figures
 from .._results import Results
@@ -32,8 +32,9 @@ class Depth(Experiment):
         return grid(units=self.units, rank=self.ranks, depth=self.depths)
 
     def measure(self, rng: np.random.Generator, units: int, rank: int | None, depth: int) -> Row:
-        init = "he" if rank is None else "maxout_he"  # each keeps the size of its activations with depth
-        return counts_in_cube(draw(init, INPUTS, units, depth, rank, CLASSES, rng), self.half_width)
+        return counts_in_cube(
+            draw(usual_init(rank), INPUTS, units, depth, rank, CLASSES, rng), self.half_width
+        )
 
     def figures(self, results: Results, folder: Path) -> Figures:
         figure, axes = _figures.panels(2, len(self.units), sharex=True)

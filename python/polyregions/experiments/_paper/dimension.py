@@ -12,7 +12,7 @@ from ... import bounds
 from ..._base.arguments import assume
 from ..._base.numbers import Floats
 from .. import _figures
-from .._architectures import draw, split_units
+from .._architectures import draw, split_units, usual_init
 from .._cells import Row
 from .._experiment import Experiment, Figures, Tables
 from .._results import Results
@@ -59,7 +59,9 @@ class Dimension(Experiment):
         return sorted({round(most * step) for step in _STEPS})
 
     def measure(self, rng: np.random.Generator, rank: int | None, depth: int, inputs: int, units: int) -> Row:
-        return counts_in_cube(draw(_init(rank), inputs, units, depth, rank, CLASSES, rng), self.half_width)
+        return counts_in_cube(
+            draw(usual_init(rank), inputs, units, depth, rank, CLASSES, rng), self.half_width
+        )
 
     def tables(self, results: Results) -> Tables:
         yield from super().tables(results)
@@ -74,7 +76,7 @@ class Dimension(Experiment):
         most = units[-1]
         bound = None
         if rank is not None and most >= inputs:
-            bound = mean_bound(quantity, _init(rank), rank, inputs, depth, most, self.half_width)
+            bound = mean_bound(quantity, usual_init(rank), rank, inputs, depth, most, self.half_width)
         return {
             **{"quantity": quantity, "rank": rank, "depth": depth, "inputs": inputs},
             **{"exponent": exponent, "error": error, "units": most, "mean": counts[-1].mean()},
@@ -139,10 +141,6 @@ def fitted_exponent(units: Floats, counts: Floats) -> tuple[float | None, float 
     if not others.all():
         return slope(totals), None
     return slope(totals), float(np.std([slope(rest) for rest in others]) * np.sqrt(seeds - 1))
-
-
-def _init(rank: int | None) -> str:
-    return "he" if rank is None else "maxout_he"
 
 
 def _most_regions(rank: int | None, inputs: int, widths: list[int]) -> int:
