@@ -26,7 +26,7 @@ MISTAKES = {
     "a model for a polytope": (lambda: pr.newton.polytope(model()), "from_torch"),
     "widths as weights": (lambda: pr.mlp([2, 8, 1]), "init.he"),
     "arrays as layers": (lambda: pr.Network([np.eye(2)]), "mlp"),
-    "a path as a model": (lambda: pr.from_torch("model.pt"), "load a PyTorch file"),
+    "a path as a model": (lambda: pr.from_torch("model.pt"), "Load a PyTorch file"),
     "a smooth activation": (lambda: pr.from_torch(model(nn.GELU)), "part of the model before it"),
     "a hidden sigmoid": (lambda: pr.from_torch(model(nn.Sigmoid)), "part of the model before it"),
     "a Keras file": (lambda: pr.load("model.keras"), "ONNX"),

@@ -248,10 +248,8 @@ class Reader:
             weights = exact_array(weights, key)
         arguments = {name: exact_array(array, f"{name}{index}") for name, array in raw.items()}
         sources = self._integers(f"sources{index}") if f"sources{index}" in self._entries else None
-        try:
+        with naming(f"layer {index} (W{index}, b{index})"):
             return kind(weights, **arguments, sources=sources)
-        except InvalidInputError as error:
-            raise FormatError(f"layer {index} (W{index}, b{index}): {error}") from None
 
     def _operator(self, key: str) -> SparseMatrix | FactoredMatrix:
         branches: list[Branch] = []
@@ -284,10 +282,9 @@ class Reader:
 
     def _sparse(self, key: str) -> SparseMatrix:
         shape, indptr, indices = (self._whole(f"{key}_{part}") for part in _SPARSE_PARTS[:3])
-        try:
-            return SparseMatrix(shape.tolist(), indptr, indices, self._array(f"{key}_data"))
-        except InvalidInputError as error:
-            raise FormatError(f"sparse {key}: {error}") from None
+        data = self._array(f"{key}_data")
+        with naming(f"sparse {key}"):
+            return SparseMatrix(shape.tolist(), indptr, indices, data)
 
     def _expand(self, entries: int) -> None:
         self._expanded += entries
@@ -306,16 +303,13 @@ class Reader:
             raise FormatError(f"kind{index} is {reprlib.repr(name)}; use one of {', '.join(KINDS)}")
         return KINDS[name.strip().lower()]
 
-    def _numbers(self, key: str) -> Array:
-        return exact_array(self._array(key), key)
-
     def _integers(self, key: str) -> Any:
         """An int or a list of them."""
         return self._whole(key).tolist()
 
     def _whole(self, key: str) -> Array:
         """Some programs write every number as a double, so 2.0 will do."""
-        values = to_floats(self._numbers(key))
+        values = to_floats(exact_array(self._array(key), key))
         if ((values != values.round()) | (abs(values) > 2**52)).any():
             raise FormatError(f"{key} must hold whole numbers below 2**52")
         return values.astype(np.int64)

@@ -153,22 +153,16 @@ class Layer(Immutable):
         return {"W": self._matrix, "b": self.biases, **settings, "sources": self.sources}
 
     def _with_sources(self, sources: tuple[int, ...] | None) -> "Layer":
-        layer = self._with_matrix(self._matrix)
-        layer._set(sources=_checked_sources(sources))
-        return layer
-
-    def _with_matrix(self, matrix: Matrix) -> "Layer":
-        """The same biases and activations, which are not copied, after other weights."""
-        layer = object.__new__(type(self))
-        kept = ("biases", "units", "rank", *self._settings)
-        layer._set(**{name: getattr(self, name) for name in kept})
-        layer._set(_matrix=matrix, inputs=matrix.shape[-1], sources=None)
-        return layer
+        return self._with_matrix(self._matrix, sources)
 
     def _with_weights(self, weights: Matrix) -> "Layer":
-        """The same layer, with its weights stored in another form."""
-        layer = self._with_matrix(weights)
-        layer._set(sources=self.sources)
+        return self._with_matrix(weights, self.sources)
+
+    def _with_matrix(self, matrix: Matrix, sources: tuple[int, ...] | None = None) -> "Layer":
+        """The same biases and activations, which are not copied, after other weights."""
+        layer = object.__new__(type(self))
+        layer._set(**{name: getattr(self, name) for name in ("biases", "units", "rank", *self._settings)})
+        layer._set(_matrix=matrix, inputs=matrix.shape[-1], sources=_checked_sources(sources))
         return layer
 
     def _same_weights(self, other: "Layer") -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral
-from typing import Any
+from typing import Any, Unpack
 
 from .. import _core
 from .._base.arguments import generator
@@ -16,6 +16,7 @@ from .._base.errors import InvalidInputError
 from .._geometry.chart import Domain
 from .._network.network import Network, checked_chart
 from .._search.clock import Clock
+from .._search.keywords import ListingKeywords, spelled_out
 from .._search.monitor import Monitor
 from .._search.options import Options
 from .._search.probes import Prober, mean_and_error
@@ -70,16 +71,14 @@ class RegionEstimate:
         )
 
 
+@spelled_out
 def estimate_regions(
     network: Network,
     domain: Domain | None = None,
     *,
     samples: int | None = None,
     rng: Any = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    **keywords: Unpack[ListingKeywords],
 ) -> RegionEstimate:
     """Estimate `count_regions`, and the time that it would take, from random parts of its search.
 
@@ -119,7 +118,7 @@ def estimate_regions(
     """
     if samples is not None and not (isinstance(samples, Integral) and samples >= 2):
         raise InvalidInputError(f"samples must be an integer, at least 2, or None, not {samples!r}")
-    options = Options(threads, progress, timeout, limit)
+    options = Options(**keywords)
     seed = int(generator(rng).integers(2**63))
     chart = checked_chart(network, domain)
     if chart is None:

@@ -1,6 +1,7 @@
 """The sampling estimate of the number of linear regions."""
 
 from fractions import Fraction
+from typing import Unpack
 
 from .. import _core
 from .._base.errors import InvalidInputError
@@ -8,6 +9,7 @@ from .._base.numbers import to_integer
 from .._geometry.chart import Chart, Domain
 from .._geometry.frame import Frame
 from .._network.network import Network, checked_chart
+from .._search.keywords import ListingKeywords, spelled_out
 from .._search.monitor import Monitor
 from .._search.options import Options
 from .._search.threads import Threads
@@ -17,15 +19,13 @@ _MOST_POINTS = 10**12
 _CHUNK = 1024  # points
 
 
+@spelled_out
 def count_on_grid(
     network: Network,
     domain: Domain | None = None,
     *,
     resolution: int = 320,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    **keywords: Unpack[ListingKeywords],
 ) -> int:
     """Count the distinct Jacobians on a regular grid: a true lower bound on `count_linear_regions`.
 
@@ -53,7 +53,7 @@ def count_on_grid(
     >>> pr.count_on_grid(net, box, resolution=10), pr.count_on_grid(net, box, resolution=1000)
     (2, 3)
     """
-    options = Options(threads, progress, timeout, limit)
+    options = Options(**keywords)
     resolution = to_integer(resolution, "resolution", 1)
     chart = checked_chart(network, domain)
     if chart is None:

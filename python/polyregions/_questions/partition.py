@@ -3,7 +3,7 @@
 import reprlib
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .._base.numbers import Array, Floats, read_only
 from .._geometry.chart import Domain
 from .._geometry.frame import Frame
 from .._network.network import Network, checked_chart
+from .._search.keywords import ListingKeywords, spelled_out
 from .._search.monitor import Monitor
 from .._search.options import Options
 from .._search.tree import Tree
@@ -320,15 +321,13 @@ def _frozen(arrays: Arrays) -> Arrays:
     return {name: read_only(array) for name, array in arrays.items()}
 
 
+@spelled_out
 def partition(
     network: Network,
     domain: Domain | None = None,
     *,
     rtol: float = 1e-4,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
+    **keywords: Unpack[ListingKeywords],
 ) -> Partition:
     """Find all regions, with their patterns, maps, vertices, volumes and adjacency, as arrays.
 
@@ -357,7 +356,7 @@ def partition(
     >>> sorted(cells.vertices[cells.edges[0]].tolist())
     [[0.0, 1.0], [1.0, 0.0]]
     """
-    options = Options(threads, progress, timeout, limit)
+    options = Options(**keywords)
     rtol = checked_rtol(rtol)
     chart = checked_chart(network, domain)
     if chart is None:

@@ -8,7 +8,7 @@ from .._base.errors import FormatError
 from .._base.numbers import Array
 from .._storage.atomic import PathLike, atomic_write, checked_path
 from .._storage.npz_file import Archive
-from .._storage.reading import MAX_UNPACKED_BYTES, check_size, read_bytes
+from .._storage.reading import MAX_UNPACKED_BYTES, check_size, naming, read_bytes
 from .partition_arrays import Arrays
 
 VERSION = 2  # which added the origin. A partition that lacks one is still written as version 1
@@ -53,12 +53,9 @@ def write(path: PathLike, arrays: Arrays) -> None:
 
 
 def read(path: PathLike) -> Arrays:
-    checked_path(path)
-    data = read_bytes(path)
-    try:
+    data = read_bytes(checked_path(path))
+    with naming(path):
         return _checked(Archive(data))
-    except FormatError as error:
-        raise FormatError(f"{os.fspath(path)}: {error}") from None
 
 
 def _checked(archive: Archive) -> Arrays:

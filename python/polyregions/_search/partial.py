@@ -1,6 +1,6 @@
 """A search that is under way: the answer so far, and the subtrees that are left."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -16,9 +16,3 @@ class Partial(Generic[Answer]):
     answer: Answer
     regions: int
     tasks: Sequence[bytes]
-
-    def followed_by(
-        self, later: "Partial[Answer]", combine: Callable[[Answer, Answer], Answer]
-    ) -> "Partial[Answer]":
-        """Join with what came of searching this one's tasks."""
-        return Partial(combine(self.answer, later.answer), self.regions + later.regions, later.tasks)

@@ -62,4 +62,6 @@ def _advance(job: Job[Answer], partial: Partial[Answer], monitor: Monitor, secon
         go_on=lambda regions: monitor.in_time(partial.regions + regions),
         time_slice=TimeSlice(seconds),
     )
-    return partial.followed_by(later, job.question.combine)
+    return Partial(
+        job.question.combine(partial.answer, later.answer), partial.regions + later.regions, later.tasks
+    )

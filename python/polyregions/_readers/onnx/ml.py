@@ -1,8 +1,6 @@
 """The operations of the domain ai.onnx.ml, in which scikit-learn's pipelines are exported."""
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +8,7 @@ from ..._base.errors import InvalidInputError, UnsupportedError
 from ..symbolic import endings, operations
 from ..symbolic.endings import Ending
 from ..symbolic.graph import Tensor, Value
-from .node import Node
+from .node import Node, Operation
 
 DOMAIN = "ai.onnx.ml"
 
@@ -100,7 +98,7 @@ def _zip_map(node: Node) -> Value:
     return node.value(0)
 
 
-OPERATIONS: dict[str, Callable[[Node], Any]] = {
+OPERATIONS: dict[str, Operation] = {
     "ArrayFeatureExtractor": _extract,
     "FeatureVectorizer": _join_features,
     "Imputer": _imputer,
@@ -110,7 +108,7 @@ OPERATIONS: dict[str, Callable[[Node], Any]] = {
     "SVMRegressor": _support_vector_regressor,
     "ZipMap": _zip_map,
 }
-ENDINGS: dict[str, Callable[[Node], Any]] = {
+ENDINGS: dict[str, Operation] = {
     "Binarizer": lambda node: node.readout.greater(
         node.keyed(0), ("", np.array(node.attribute("threshold"))), strict=True
     ),

@@ -176,24 +176,20 @@ class Node:
     def output_name(self, k: int) -> str:
         return str(self._proto.output[k])
 
-    def standalone(self, inputs: Sequence[str]) -> onnx.NodeProto:
-        """A copy with other names for its inputs, for something that reads all attributes and no file."""
+    def standalone(self, inputs: Sequence[Array | None]) -> onnx.NodeProto:
+        """A copy that reads `named(inputs)`, for something that reads all attributes and no file."""
         for name in self._attributes:
             if isinstance(self.attribute(name), onnx.GraphProto):
                 raise UnsupportedError("of the operations with a subgraph, only If, Loop and Scan are read")
+        names = ["" if x is None else f"input {k}" for k, x in enumerate(inputs)]
         outputs = [name and f"output {k}" for k, name in enumerate(self._proto.output)]
-        proto = onnx.helper.make_node(self.operation, inputs, outputs, domain=self._domain)
+        label = self._proto.name or self.output_name(0)
+        proto = onnx.helper.make_node(self.operation, names, outputs, label, domain=self._domain)
         proto.attribute.extend(self._proto.attribute)
         return proto
 
     def note_borrowed(self, inputs: Sequence[Array | None], results: Callable[[], list[Array]]) -> None:
-        names = ["" if x is None else f"input {k}" for k, x in enumerate(inputs)]
-        proto, named = (
-            self.standalone(names),
-            {n: x for n, x in zip(names, inputs, strict=True) if x is not None},
-        )
-        proto.name = self._proto.name or self.output_name(0)
-        self._context.borrowed.append(Borrowed(proto, named, results))
+        self._context.borrowed.append(Borrowed(self.standalone(inputs), named(inputs), results))
 
     def tensor(self, k: int = 0) -> Tensor:
         value = self.value(k)
@@ -233,6 +229,10 @@ class Node:
 
 
 Operation: TypeAlias = Callable[[Node], Any]
+
+
+def named(inputs: Sequence[Array | None]) -> dict[str, Array]:
+    return {f"input {k}": x for k, x in enumerate(inputs) if x is not None}
 
 
 def normal_axis(axis: int, ndim: int) -> int:

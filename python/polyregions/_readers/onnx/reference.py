@@ -16,7 +16,7 @@ from ..._base.numbers import Array
 from ..symbolic import operations, sums
 from ..symbolic.graph import Value
 from ..symbolic.limits import MAX_WEIGHTS, check_size
-from .node import Node
+from .node import Node, named
 
 _Evaluate = Callable[[Sequence[Array | None]], list[Array]]
 
@@ -89,22 +89,18 @@ def _in_float32(inputs: list[Array | None]) -> list[Array | None]:
 def _evaluator(node: Node, example: list[Array | None], for_shapes: list[Array | None]) -> _Evaluate:
     from onnx.reference import ReferenceEvaluator
 
-    names = ["" if x is None else f"input {k}" for k, x in enumerate(example)]
-    proto, opset = node.standalone(names), max(node.opset, _KNOWN_FROM.get(node.operation, 1))
+    proto, opset = node.standalone(example), max(node.opset, _KNOWN_FROM.get(node.operation, 1))
     if node.operation == "RoiAlign" and node.opset < 16:  # the evaluator knows only the later default
         proto.attribute.append(
             onnx.helper.make_attribute("coordinate_transformation_mode", "output_half_pixel")
         )
         opset = 16
 
-    def named(inputs: Sequence[Array | None]) -> dict[str, Array]:
-        return {name: x for name, x in zip(names, inputs, strict=True) if x is not None}
-
     def evaluate(inputs: Sequence[Array | None]) -> list[Array]:
         results: Any = _guarded(lambda: evaluator.run(None, named(inputs)))
         return list(map(np.asarray, results))
 
-    _check_output_sizes(node, node.standalone(names), named(for_shapes))
+    _check_output_sizes(node, node.standalone(example), named(for_shapes))
     # Some operations are defined by others, in a way that depends on the types. Only a graph declares those.
     sources = [onnx.helper.make_value_info(name, _type_of(x)) for name, x in named(example).items()]
     targets = map(onnx.helper.make_empty_tensor_value_info, filter(None, proto.output))

@@ -1,14 +1,11 @@
 """ONNX sequences, which exporters use for a list of tensors. Here one is a tuple."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 from ..._base.errors import InvalidInputError
 from ..symbolic import operations
 from ..symbolic.graph import Value
-from .node import Node, normal_axis
+from .node import Node, Operation, normal_axis
 
 
 def _position(node: Node, k: int, length: int, otherwise: int) -> int:
@@ -64,7 +61,7 @@ def _concatenate(node: Node) -> Value:
     return operations.concatenate(values, axis)
 
 
-OPERATIONS: dict[str, Callable[[Node], Any]] = {
+OPERATIONS: dict[str, Operation] = {
     "ConcatFromSequence": _concatenate,
     "SequenceAt": _at,
     "SequenceConstruct": lambda node: tuple(node.values),

@@ -28,10 +28,6 @@ def type_name(code: int) -> str:
     return str(types.Name(code)) if code in types.values() else f"number {code}"
 
 
-def _identity(node: Node) -> Slot:
-    return node.slot(0)
-
-
 def _dropout(node: Node) -> Value:
     training = node.optional_constant(2)
     if (training is not None and training.any()) or not node.attribute("is_test", 1):
@@ -215,7 +211,7 @@ OPERATIONS: dict[str, Callable[[Node], Slot | list[Value]]] = {
     "Expand": _expand,
     "Flatten": _flatten,
     "Gather": _gather,
-    "Identity": _identity,
+    "Identity": lambda node: node.slot(0),
     "Pad": _pad,
     "Reshape": _reshape,
     "Shape": _shape,

@@ -25,7 +25,7 @@ def select(score: Callable[[Seen], Value], a: Value, b: Value) -> Tensor:
     If a - b is a function d of s alone, and d(0) = 0, then that is b + d(relu(s)), whichever side wins a tie.
     A product with a constant may have settled its factor, so the values are also tried in that form.
     """
-    for seen in (_settled, _as_it_is):
+    for seen in (_settled, lambda value: value):
         s, first, second = _without_fixed_choices(*operations.broadcast([score(seen), seen(a), seen(b)]))
         found = _substituted(operations.subtract(first, second).entries(), s.entries(), operations.relu(s))
         if found is not None and not exact.nonzero(found[0]).any():
@@ -33,10 +33,6 @@ def select(score: Callable[[Seen], Value], a: Value, b: Value) -> Tensor:
     raise UnsupportedError(
         "it may jump where its comparison switches; if it does not, write it with relu, clamp or maximum"
     )
-
-
-def _as_it_is(value: Value) -> Value:
-    return value
 
 
 def _settled(value: Value) -> Value:

@@ -212,21 +212,21 @@ def batch_norm(x: Tensor, scale: Array, bias: Array, mean: Array, variance: Arra
 # Non-linear operations
 
 
-def _activate(x: Tensor, make: LayerMaker) -> Tensor:
+def activate(x: Tensor, make: LayerMaker) -> Tensor:
     return reshape(x.graph.emit(make, x), x.shape)
 
 
 def relu(x: Tensor) -> Tensor:
-    return _activate(x, ReLU)
+    return activate(x, ReLU)
 
 
 def absolute(x: Tensor) -> Tensor:
-    return _activate(x, Abs)
+    return activate(x, Abs)
 
 
 def leaky_relu(x: Tensor, slope: Array) -> Tensor:
     slopes = np.broadcast_to(exact_array(slope, "the slope"), x.shape).ravel()
-    return _activate(x, functools.partial(LeakyReLU, slope=slopes[0] if slope.size == 1 else slopes))
+    return activate(x, functools.partial(LeakyReLU, slope=slopes[0] if slope.size == 1 else slopes))
 
 
 def clip(x: Tensor, low: float | None, high: float | None) -> Tensor:
@@ -241,7 +241,7 @@ def clip(x: Tensor, low: float | None, high: float | None) -> Tensor:
     if not corners:
         return x
     slopes = {"left_slope": int(lower is None), "right_slope": int(upper is None)}
-    return _activate(x, functools.partial(PiecewiseLinear, breakpoints=corners, values=corners, **slopes))
+    return activate(x, functools.partial(PiecewiseLinear, breakpoints=corners, values=corners, **slopes))
 
 
 def hard_sigmoid(x: Tensor, slope: float | Fraction, offset: float) -> Tensor:

@@ -31,7 +31,7 @@ def shrink(x: Tensor, width: float) -> Tensor:
         return x
     corners = [-to_fraction(width), to_fraction(width)]
     make = functools.partial(PiecewiseLinear, breakpoints=corners, values=[0, 0], left_slope=1, right_slope=1)
-    return operations.reshape(x.graph.emit(make, x), x.shape)
+    return operations.activate(x, make)
 
 
 def ranked(x: Tensor, axis: int, ranks: Sequence[int], *, descending: bool = False) -> Tensor:
