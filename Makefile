@@ -37,7 +37,7 @@ help:
 	@echo "make clean      remove all that these made in this folder"
 
 demo: environment
-	@echo "==> Compiling polyregions (a few minutes, once) and installing it with NumPy and tqdm in $(VENV)"
+	@echo "==> Compiling polyregions (a few minutes, once) and installing it with NumPy, tqdm and fasteners in $(VENV)"
 	$(call install,OFF) --quiet .
 	"$(BIN)/python" examples/first_count.py
 

@@ -255,6 +255,7 @@ def test_numpy_is_the_only_heavy_import():
         "mpi4py",
         "scipy",
         "networkx",
+        "fasteners",
         "tqdm",
         "importlib.metadata",
     }
