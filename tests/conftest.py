@@ -5,6 +5,7 @@ Property tests are seeded and quick. `pytest --hypothesis-profile=long` searches
 
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,11 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_finish():
     gc.freeze()  # or the collector would scan every imported library again and again
+
+
+def pytest_runtest_teardown():
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")  # or it warns of too many figures, in whichever test comes next
 
 
 @pytest.fixture(scope="session")

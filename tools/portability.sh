@@ -101,7 +101,10 @@ on_conda_python() {
 case $leg in
   libcxx | aarch64) "$leg" "$@" ;;
   newest) on_conda_python latest 3.13 '*' "$@" ;;
-  oldest) on_conda_python oldest "$(python tools/requirements.py python)" "$(python tools/requirements.py torch)" "$@" ;;
+  oldest) # old libraries call what the latest versions of their own dependencies deprecate
+    on_conda_python oldest "$(python tools/requirements.py python)" "$(python tools/requirements.py torch)" \
+      -W ignore::DeprecationWarning "$@"
+    ;;
   *)
     echo "usage: $0 libcxx|aarch64|newest|oldest [PYTEST_ARGUMENT...]" >&2
     exit 2

@@ -57,7 +57,6 @@ USES = {
 }
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("use", USES)
 def test_channels_last_are_refused_wherever_points_come_in(use, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

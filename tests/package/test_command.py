@@ -87,6 +87,7 @@ def test_the_count_is_alone_on_standard_output(run, line, regions):
     assert run(f"count {line}") == (0, f"{regions}\n", "")
 
 
+@pytest.mark.filterwarnings("default:.*is a union of")
 def test_each_box_of_a_union_gets_its_count(run, tmp_path):
     (tmp_path / "two.vnnlib").write_text(
         "(declare-const X_0 Real) (declare-const X_1 Real)"

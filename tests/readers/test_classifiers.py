@@ -15,8 +15,6 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from torch import nn
 from torch_models import Function, through_onnx
 
-pytestmark = pytest.mark.filterwarnings("error::polyregions.ImportNotice")
-
 NAMES = torch.tensor([7, 3, 5])
 Z = [2, -1, 0.5]
 

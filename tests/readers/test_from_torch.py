@@ -16,8 +16,6 @@ from torch.nn import functional as F
 from torch.nn.utils import parametrizations, prune
 from torch_models import Function, through_onnx
 
-pytestmark = pytest.mark.filterwarnings("error::polyregions.ImportNotice")
-
 IMAGE = (4, 5, 6)
 
 

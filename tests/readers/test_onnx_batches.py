@@ -8,8 +8,6 @@ from onnx_models import FLOAT, load, model, node, random, run
 from polyregions._readers.onnx import batch
 from test_onnx_operations import CASES, STATISTICS, body, input_shape
 
-pytestmark = pytest.mark.filterwarnings("error::polyregions.ImportNotice")
-
 LINES = {"w": [[1.0, 0, 1], [0, 1, 1]], "b": [0.0, 0, -1]}
 LAYER = [node("Gemm", "x,w,b", "z"), node("Relu", "z", "h")]
 THREE_LINES = pr.Network([pr.ReLU([[1, 0], [0, 1], [1, 1]], [0, 0, -1])])

@@ -12,8 +12,6 @@ from polyregions._readers.onnx import control_flow, layers
 from polyregions._readers.symbolic import operations
 from test_onnx_operations import body
 
-pytestmark = pytest.mark.filterwarnings("error::polyregions.ImportNotice")
-
 W0, B0, W1 = random(3, 4), random(4), random(4, 2)
 MLP = pr.Network([pr.ReLU(W0.T, B0), pr.Linear(W1.T)])
 

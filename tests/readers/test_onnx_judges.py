@@ -11,8 +11,6 @@ from onnx_models import load, model, node, random, run
 from polyregions._readers.onnx import layers, reference
 from test_onnx_operations import IMAGE, OLD_CASES, PER_CHANNEL, STATISTICS, X, on_a_constant
 
-pytestmark = pytest.mark.filterwarnings("error::polyregions.ImportNotice")
-
 RAMP = np.tile(np.arange(4.0), 4).reshape(1, 1, 4, 4)
 
 

@@ -12,8 +12,6 @@ from hypothesis import strategies as st
 from onnx import TensorProto, helper, numpy_helper
 from onnx_models import FLOAT, INT64, load, model, node, older, onnxruntime, random, run
 
-pytestmark = pytest.mark.filterwarnings("error::polyregions.ImportNotice")
-
 IMAGE = (1, 4, 5, 6)
 STATISTICS = {"s": random(4), "b": random(4)[::-1], "m": random(2, 4)[0], "v": random(2, 4)[1] ** 2}
 BIG = 2**63 - 1

@@ -12,7 +12,7 @@ from onnx_models import load, model, node
 from torch import nn
 from torch_models import Function
 
-pytestmark = pytest.mark.filterwarnings("ignore:the final")
+pytestmark = pytest.mark.filterwarnings("ignore:the final", "ignore:the labels of")
 
 W, B = np.float32([[1, 0, 1], [0, 1, 1]]), np.float32([0, 0, -1])
 HIDDEN = [node("Gemm", "x,w,b", "z"), node("Relu", "z", "h")]

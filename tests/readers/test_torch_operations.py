@@ -11,8 +11,6 @@ from torch import nn
 from torch.nn import functional as F
 from torch_models import Function, through_onnx
 
-pytestmark = pytest.mark.filterwarnings("error::polyregions.ImportNotice")
-
 SHAPE = (2, 3, 4)
 _rng = np.random.default_rng(0)
 W, GRID = (torch.tensor(_rng.normal(size=shape), dtype=torch.float32) for shape in [(4, 4), (1, 2, 2, 2)])
