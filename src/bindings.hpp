@@ -84,4 +84,18 @@ struct type_caster<mpq_class> {
   }
 };
 
+// For an argument that Python gives as a `Plain` value. The type_caster that derives from this has a static
+// function `from`, which makes the T.
+template <class T, class Plain>
+struct plain_caster {
+  PYBIND11_TYPE_CASTER(T, make_caster<Plain>::name);
+
+  bool load(handle source, bool convert) {
+    make_caster<Plain> plain;
+    if (!plain.load(source, convert)) return false;
+    value = type_caster<T>::from(cast_op<Plain>(std::move(plain)));
+    return true;
+  }
+};
+
 }  // namespace pybind11::detail

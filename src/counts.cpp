@@ -1,14 +1,37 @@
+// The questions whose answers are a few numbers, and the sampling of a grid.
+#include "questions/counts.hpp"
+#include "arithmetic/roundoff.hpp"
 #include "bindings.hpp"
-#include "questions/boundary_pieces.hpp"
-#include "questions/bounded_regions.hpp"
-#include "questions/face_counts.hpp"
+#include "questions/grid.hpp"
+#include "questions/volume.hpp"
 
 namespace polyregions {
+namespace {
+
+Extended volume_for_python(Walk& walk, int codim, const std::vector<RationalVector>& metric) {
+  const std::optional<Rational> total = total_volume(walk, codim, metric);
+  return total ? Extended(*total) : Extended(kInfinity);
+}
+
+std::unique_ptr<GridSampler> make_sampler(const Problem& problem, const RationalVector& lower,
+                                          const RationalVector& upper, uint64_t resolution) {
+  return run_released([&] { return std::make_unique<GridSampler>(problem, lower, upper, resolution); });
+}
+
+std::vector<uint64_t> sample(GridSampler& sampler, uint64_t first, uint64_t last, py::object poll) {
+  return run_released([&] { return sampler.digests(first, last); }, poll);
+}
+
+}  // namespace
 
 void register_counts(py::module_& module) {
   module.def("count_faces", &count_faces, Released());
   module.def("count_bounded_regions", &count_bounded_regions, Released());
   module.def("count_boundary_pieces", &count_boundary_pieces, Released());
+  module.def("volume", &volume_for_python, Released());
+  py::class_<GridSampler>(module, "GridSampler")
+      .def(py::init(&make_sampler), py::keep_alive<1, 2>())
+      .def("digests", &sample);
 }
 
 }  // namespace polyregions

@@ -33,8 +33,7 @@ std::vector<IntegerVector> face_rows(const Problem& problem, const std::vector<S
                                      const std::vector<CutRecord>& tight, CellKind cells) {
   std::vector<Cut> cuts;
   for (const auto& [stage, plus, minus, positive] : tight) cuts.push_back({{stage, plus, minus}, positive});
-  Explorer explorer(problem, cells);
-  return explorer.face_rows(explorer.states_of(pattern), cuts);
+  return region_rows(problem, pattern, cells, cuts);
 }
 
 }  // namespace

@@ -8,12 +8,10 @@ namespace polyregions {
 void register_environment(pybind11::module_&);
 void register_network(pybind11::module_&);
 void register_walk(pybind11::module_&);
-void register_explorers(pybind11::module_&);
 void register_partition(pybind11::module_&);
 void register_probe(pybind11::module_&);
 void register_counts(pybind11::module_&);
 void register_faces(pybind11::module_&);
-void register_measures(pybind11::module_&);
 void register_outputs(pybind11::module_&);
 void register_shapes(pybind11::module_&);
 void register_regions(pybind11::module_&);
@@ -27,8 +25,7 @@ void register_snapshots(pybind11::module_&);
 void register_form_trials(pybind11::module_&);
 void register_ties(pybind11::module_&);
 void register_enclosures(pybind11::module_&);
-void register_projections(pybind11::module_&);
-void register_interpolation(pybind11::module_&);
+void register_bounds(pybind11::module_&);
 void register_simplex_proofs(pybind11::module_&);
 void register_face_estimates(pybind11::module_&);
 
@@ -40,12 +37,10 @@ PYBIND11_MODULE(_core, module) {
   register_environment(module);
   register_network(module);
   register_walk(module);
-  register_explorers(module);
   register_partition(module);
   register_probe(module);
   register_counts(module);
   register_faces(module);
-  register_measures(module);
   register_outputs(module);
   register_shapes(module);
   register_regions(module);
@@ -61,8 +56,7 @@ PYBIND11_MODULE(_core, module) {
   register_form_trials(testing);
   register_ties(testing);
   register_enclosures(testing);
-  register_projections(testing);
-  register_interpolation(testing);
+  register_bounds(testing);
   register_simplex_proofs(testing);
   register_face_estimates(testing);
 #endif

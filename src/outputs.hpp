@@ -1,20 +1,35 @@
-// Targets as Python gives them.
+// The arguments of the questions about outputs, as Python gives them.
 #pragma once
 
-#include "questions/target.hpp"
+#include "bindings.hpp"
+#include "measures/ruler.hpp"
+#include "shapes/parts.hpp"
 
-namespace polyregions {
+namespace pybind11::detail {
 
-// For each alternative, its outputs and whether each is to be strictly positive.
-using Conditions = std::vector<std::vector<std::pair<int, bool>>>;
+using polyregions::Condition, polyregions::Multiple, polyregions::Norm, polyregions::Objective;
 
-inline Target target_of(const Conditions& alternatives) {
-  Target target;
-  for (const auto& conditions : alternatives) {
-    target.emplace_back();
-    for (const auto& [output, strict] : conditions) target.back().push_back({output, strict});
+template <>
+struct type_caster<Condition> : plain_caster<Condition, std::pair<int, bool>> {
+  static Condition from(auto pair) { return {pair.first, pair.second}; }
+};
+
+template <>
+struct type_caster<Multiple> : plain_caster<Multiple, std::pair<int, int>> {
+  static Multiple from(auto pair) { return {pair.first, pair.second}; }
+};
+
+// An output and a sign.
+template <>
+struct type_caster<Objective> : plain_caster<Objective, std::pair<int, int>> {
+  static Objective from(auto pair) {
+    return pair.second > 0 ? Objective{pair.first} : Objective{-1, pair.first};
   }
-  return target;
-}
+};
 
-}  // namespace polyregions
+template <>
+struct type_caster<Norm> : plain_caster<Norm, double> {
+  static Norm from(double p) { return p == 1 ? Norm::one : p == 2 ? Norm::two : Norm::infinity; }
+};
+
+}  // namespace pybind11::detail

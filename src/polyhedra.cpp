@@ -1,14 +1,19 @@
 // PPL runs with the GIL held, which is the one lock that pplpy, sharing PPL's globals, respects too. Other
 // threads get their turns only where PPL offers to be interrupted.
 #include "bindings.hpp"
+#include "measures/pyramids.hpp"
 #include "polyhedra/newton.hpp"
 #include "polyhedra/reference.hpp"
-#include "polyhedra/volume.hpp"
 
 namespace polyregions {
 namespace {
 
 using Interruptible = py::call_guard<PythonInterrupts>;
+
+Rational squared_volume_of(const DoubleDescription& polytope) {
+  const FaceLattice lattice = lattice_of(polytope);
+  return squared_volume(lattice, polytope.generators, lattice.whole());
+}
 
 void register_descriptions(py::module_& module) {
   py::register_exception<DescriptionTooLarge>(module, "DescriptionTooLarge");
@@ -18,7 +23,7 @@ void register_descriptions(py::module_& module) {
       .def_readonly("equations", &DoubleDescription::equations)
       .def_readonly("generators", &DoubleDescription::generators)
       .def_readonly("lines", &DoubleDescription::lines)
-      .def("squared_volume", &squared_volume, Interruptible());
+      .def("squared_volume", &squared_volume_of, Interruptible());
   module.def("intersect_halfspaces", &intersect_halfspaces, Interruptible());
   module.def("convex_hull", &convex_hull, Interruptible());
 }

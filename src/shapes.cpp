@@ -1,5 +1,4 @@
 // Meshes of preimages, and the complexes that give their Betti numbers.
-#include "bindings.hpp"
 #include "outputs.hpp"
 #include "shapes/collapse.hpp"
 #include "shapes/meshing.hpp"
@@ -7,32 +6,15 @@
 namespace polyregions {
 namespace {
 
-using WallsAndSigns = std::vector<std::pair<int, int>>;
-
-std::vector<Multiple> multiples_of(const WallsAndSigns& pairs) {
-  std::vector<Multiple> multiples;
-  for (const auto& [wall, sign] : pairs) multiples.push_back({wall, sign});
-  return multiples;
-}
-
-Surface record_surface_for_python(Walk& walk, const Conditions& target, const WallsAndSigns& walls,
-                                  double tolerance) {
-  return record_surface(walk, target_of(target), multiples_of(walls), tolerance);
-}
-
-FaceComplex record_faces_for_python(Walk& walk, const Conditions& target, const WallsAndSigns& walls) {
-  return record_faces(walk, target_of(target), multiples_of(walls));
-}
-
 template <class T>
-Array<T> flat_array(std::vector<T>& items) {
+Array<T> as_array(std::vector<T>& items) {
   const size_t size = items.size();
   return to_array<T>(std::move(items), {size});
 }
 
 py::tuple mesh_for_python(const Surface& surface, py::object poll) {
   Mesh mesh = run_released([&] { return surface.mesh(); }, poll);
-  return py::make_tuple(flat_array(mesh.vertices), flat_array(mesh.triangles), flat_array(mesh.segments),
+  return py::make_tuple(as_array(mesh.vertices), as_array(mesh.triangles), as_array(mesh.segments),
                         mesh.is_solid);
 }
 
@@ -59,8 +41,8 @@ void register_shapes(py::module_& module) {
       .def(py::init<>())
       .def("absorb", &FaceComplex::absorb, Released())
       .def("collapse", &collapse_for_python);
-  module.def("record_surface", &record_surface_for_python, Released());
-  module.def("record_faces", &record_faces_for_python, Released());
+  module.def("record_surface", &record_surface, Released());
+  module.def("record_faces", &record_faces, Released());
   module.def("faces_of_mesh", &faces_of_mesh_for_python);
 }
 

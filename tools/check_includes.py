@@ -1,4 +1,4 @@
-"""Check that the includes of the C++ code run one way. `make lint` runs this."""
+"""Check that the C++ includes run one way, and that error bounds stay at home. `make lint` runs this."""
 
 import re
 import sys
@@ -12,15 +12,17 @@ BUILDS_ON = {
     "arithmetic": [],
     "kernels": ["arithmetic"],
     "lattice": ["arithmetic"],
-    "network": ["kernels"],
-    "simplex": ["kernels"],
+    "bounds": ["kernels"],
+    "network": ["bounds"],
+    "simplex": ["bounds"],
     "cells": ["network", "simplex"],
     "sections": ["cells"],
     "search": ["sections"],
-    "faces": ["search", "lattice"],
+    "faces": ["search"],
     "regions": ["search"],
     "pruning": ["search"],
-    "questions": ["faces", "regions", "pruning"],
+    "measures": ["regions", "lattice"],
+    "questions": ["faces", "measures", "pruning"],
     "shapes": ["questions"],
     "polyhedra": ["network", "lattice"],
     "piecewise": ["network"],
@@ -37,6 +39,22 @@ KEPT_IN = {
     "arm_neon.h": "cpp/kernels",
 }
 
+# The constants of arithmetic/roundoff.hpp, and the only places that may name them: the home of the bounds,
+# the kernels, which can share no inline code, and a few long proofs that are one with their loops.
+ERROR_CONSTANTS = r"kUnitRoundoff|kEpsilon|kSlack|kFloor|kDeepFloor|kExtraRoundings|DBL_EPSILON"
+DERIVED_IN = [
+    "cpp/arithmetic/roundoff.hpp",
+    "cpp/bounds",
+    "cpp/kernels",
+    "cpp/measures/cell_volume.cpp",
+    "cpp/pruning/enclosure.cpp",
+    "cpp/pruning/substitution.cpp",
+    "cpp/search/replay.cpp",
+]
+# The tools from which bounds are put together. A question uses finished bounds, and so none of these.
+BOUND_TOOLS = r"inflated|sum_above|nextafter|RangeError"
+FINISHED_BOUNDS_ONLY = ["cpp/questions", "cpp/shapes"]
+
 
 def reach(folder: str) -> set[str]:
     return {folder}.union(*map(reach, BUILDS_ON[folder]))
@@ -47,9 +65,14 @@ def faults(path: Path) -> Iterator[str]:
     if top == "cpp" and folder not in BUILDS_ON:
         yield f"{path}: give its folder a place in {Path(__file__).name}"
         return
-    includes = re.findall(
-        r'^\s*#\s*include\s*([<"])(.+?)[>"]', (ROOT / path).read_text("utf-8"), re.MULTILINE
-    )
+    text = (ROOT / path).read_text("utf-8")
+    banned = [] if any(map(path.is_relative_to, DERIVED_IN)) else [ERROR_CONSTANTS]
+    if any(map(path.is_relative_to, FINISHED_BOUNDS_ONLY)):
+        banned.append(BOUND_TOOLS)
+    for names in banned:
+        for name in sorted(set(re.findall(rf"\b(?:{names})\b", text))):
+            yield f"{path}: may not name {name}; derive the bound in cpp/bounds"
+    includes = re.findall(r'^\s*#\s*include\s*([<"])(.+?)[>"]', text, re.MULTILINE)
     for bracket, header in includes:
         for start, home in KEPT_IN.items():
             if header.startswith(start) and not path.is_relative_to(home):

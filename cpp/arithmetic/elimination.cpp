@@ -7,13 +7,13 @@
 
 #include "arithmetic/integer_system.hpp"
 #include "arithmetic/interrupt.hpp"
+#include "arithmetic/modular.hpp"
 
 namespace polyregions {
 namespace {
 
 // Vectors that are independent modulo a prime are independent.
 std::vector<int> independent_modulo_prime(std::span<const IntegerVector> vectors) {
-  constexpr uint64_t kPrime = 2147483629;
   const size_t size = vectors.front().size();
   std::vector<std::vector<uint64_t>> echelon;
   std::vector<size_t> pivots;
@@ -21,11 +21,11 @@ std::vector<int> independent_modulo_prime(std::span<const IntegerVector> vectors
   for (size_t i = 0; i < vectors.size() && chosen.size() < size; ++i) {
     poll_interrupt();
     std::vector<uint64_t> reduced(size);
-    for (size_t c = 0; c < size; ++c) reduced[c] = mpz_fdiv_ui(vectors[i][c].get_mpz_t(), kPrime);
+    for (size_t c = 0; c < size; ++c) reduced[c] = WordField::of(vectors[i][c]);
     for (size_t k = 0; k < echelon.size(); ++k) {
-      const uint64_t keep = echelon[k][pivots[k]], take = kPrime - reduced[pivots[k]];
-      if (take == kPrime) continue;
-      for (size_t c = 0; c < size; ++c) reduced[c] = (keep * reduced[c] + take * echelon[k][c]) % kPrime;
+      const uint64_t keep = echelon[k][pivots[k]], take = reduced[pivots[k]];
+      if (take == 0) continue;
+      for (size_t c = 0; c < size; ++c) reduced[c] = WordField::cross(keep, reduced[c], take, echelon[k][c]);
     }
     const auto pivot = std::ranges::find_if(reduced, [](uint64_t entry) { return entry != 0; });
     if (pivot == reduced.end()) continue;
@@ -120,9 +120,7 @@ Echelon reduced_echelon(std::vector<IntegerVector> rows, int columns) {
     int pivot = columns - 1;
     while (pivot >= 0 && row.at(pivot) == 0) --pivot;
     if (pivot < 0) continue;
-    if (row[pivot] < 0) {
-      for (Integer& entry : row) entry = -entry;
-    }
+    if (row[pivot] < 0) negate(row);
     for (auto& [at, other] : basis) clear_entry(other, pivot, row);
     basis[pivot] = std::move(row);
   }

@@ -25,16 +25,17 @@ int rank_of(std::span<const IntegerVector> vectors);
 // that would take a large elimination.
 std::vector<int> spanning_subset(std::span<const IntegerVector> vectors);
 
-// The first vector that depends on earlier ones modulo a prime, which takes no long integers to find. If
-// there is none, the vectors are independent.
+// The first vector that depends on earlier ones modulo a prime. This is quick, since it needs no long
+// integers. If there is none, the vectors are independent.
 std::optional<int> first_suspect(std::span<const IntegerVector> vectors);
 
 // For each right-hand side b, the x with matrix x = b. Nothing if the square matrix is singular.
 std::optional<std::vector<RationalVector>> solve(std::span<const IntegerVector> matrix,
                                                  std::vector<IntegerVector> right_sides);
 
-// The canonical basis of a span, by pivot. Each row is primitive, and its pivot is its last entry that is not
-// zero, among the columns that may hold one. That entry is positive, and the other rows are zero there.
+// The canonical basis of a span, keyed by pivot column. A row's pivot is its last entry that is not zero,
+// among the columns that may hold one. Each row is primitive and positive at its pivot, where all other rows
+// are zero.
 using Echelon = std::map<int, IntegerVector>;
 
 // With pivots among the first `columns` columns. Rows are kept primitive and are not minors, which would grow

@@ -3,27 +3,12 @@
 #include <algorithm>
 
 #include "arithmetic/interrupt.hpp"
+#include "arithmetic/modular.hpp"
 
 namespace polyregions {
 namespace {
 
-constexpr uint64_t kPrime = (uint64_t{1} << 61) - 1;
-static_assert(sizeof(unsigned long) == sizeof(uint64_t), "residues are passed to GMP as unsigned long");
-
-// sum + a b. Since 2^61 is 1 modulo the prime, the high bits are added to the low ones.
-uint64_t multiply_add(uint64_t sum, uint64_t a, uint64_t b) {
-  const __uint128_t whole = __uint128_t(a) * b + sum;
-  const uint64_t folded = (uint64_t(whole) & kPrime) + uint64_t(whole >> 61);
-  return folded >= kPrime ? folded - kPrime : folded;
-}
-
-uint64_t residue(const Integer& number) { return mpz_fdiv_ui(number.get_mpz_t(), kPrime); }
-
-uint64_t reciprocal(uint64_t number) {
-  Integer result = static_cast<unsigned long>(number);
-  mpz_invert(result.get_mpz_t(), result.get_mpz_t(), Integer(static_cast<unsigned long>(kPrime)).get_mpz_t());
-  return result.get_ui();
-}
+using Digit = Modulo<(uint64_t{1} << 61) - 1>;
 
 Integer nearest_zero(const Integer& number, const Integer& modulus) {
   const Integer remainder = number % modulus;
@@ -67,7 +52,7 @@ bool Lifting::factor(std::span<const Integer> matrix, size_t size) {
   matrix_ = matrix;
   size_ = size;
   inverse_.resize(size * size);
-  std::ranges::transform(matrix, inverse_.begin(), residue);
+  std::ranges::transform(matrix, inverse_.begin(), [](const Integer& entry) { return Digit::of(entry); });
   const auto row = [&](size_t i) { return std::span(inverse_).subspan(i * size, size); };
   std::vector<size_t> exchanged(size);
   for (size_t step = 0; step < size; ++step) {
@@ -77,13 +62,13 @@ bool Lifting::factor(std::span<const Integer> matrix, size_t size) {
     if (found == size) return false;
     const std::span pivot = row(step);
     if (found != step) std::ranges::swap_ranges(pivot, row(found));
-    const uint64_t scale = reciprocal(std::exchange(pivot[step], 1));
-    for (uint64_t& number : pivot) number = multiply_add(0, number, scale);
+    const uint64_t scale = Digit::inverse(std::exchange(pivot[step], 1));
+    for (uint64_t& number : pivot) number = Digit::multiply_add(number, scale);
     for (size_t i = 0; i < size; ++i) {
       const std::span other = row(i);
       if (i == step || other[step] == 0) continue;
-      const uint64_t factor = kPrime - std::exchange(other[step], 0);
-      for (size_t j = 0; j < size; ++j) other[j] = multiply_add(other[j], factor, pivot[j]);
+      const uint64_t factor = Digit::kPrime - std::exchange(other[step], 0);
+      for (size_t j = 0; j < size; ++j) other[j] = Digit::multiply_add(factor, pivot[j], other[j]);
     }
   }
   for (size_t step = size; step-- > 0;) {
@@ -102,7 +87,7 @@ Integer Lifting::solve(std::span<Integer> vector, bool transposed) const {
     next_digits(residual, transposed, digits);
     for (size_t i = 0; i < size_; ++i)
       mpz_addmul_ui(expansion[i].get_mpz_t(), modulus.get_mpz_t(), digits[i]);
-    mpz_mul_ui(modulus.get_mpz_t(), modulus.get_mpz_t(), kPrime);
+    mpz_mul_ui(modulus.get_mpz_t(), modulus.get_mpz_t(), Digit::kPrime);
     if (length < next_try) continue;
     next_try += 1 + length / 4;
     const Integer denominator = reconstruct(expansion, modulus, numerators);
@@ -117,15 +102,15 @@ void Lifting::next_digits(std::span<Integer> residual, bool transposed, Residues
   std::ranges::fill(digits, 0);
   const size_t row_step = transposed ? 1 : size_, column_step = transposed ? size_ : 1;
   for (size_t j = 0; j < size_; ++j) {
-    const uint64_t weight = residue(residual[j]);
+    const uint64_t weight = Digit::of(residual[j]);
     for (size_t i = 0; i < size_; ++i) {
-      digits[i] = multiply_add(digits[i], inverse_[i * row_step + j * column_step], weight);
+      digits[i] = Digit::multiply_add(inverse_[i * row_step + j * column_step], weight, digits[i]);
     }
   }
   for (size_t i = 0; i < size_; ++i) {
     const mpz_ptr rest = residual[i].get_mpz_t();
     for (size_t j = 0; j < size_; ++j) mpz_submul_ui(rest, entry(i, j, transposed).get_mpz_t(), digits[j]);
-    mpz_divexact_ui(rest, rest, kPrime);
+    mpz_divexact_ui(rest, rest, Digit::kPrime);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "arithmetic/rational.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace polyregions {
@@ -39,18 +38,30 @@ IntegerVector integer_direction(std::span<const Rational> vector) {
 
 double quotient_to_double(const Integer& numerator, const Integer& denominator) {
   if (numerator == 0) return 0;
-  if (mpz_popcount(denominator.get_mpz_t()) == 1) {
-    long exponent;
-    const double fraction = mpz_get_d_2exp(&exponent, numerator.get_mpz_t());
-    exponent -= long(mpz_scan1(denominator.get_mpz_t(), 0));
-    return std::ldexp(fraction, int(std::clamp(exponent, -4000L, 4000L)));
-  }
+  if (mpz_popcount(denominator.get_mpz_t()) == 1)
+    return shifted_to_double(numerator, 1 - bit_length(denominator));
   // Truncating to 64 or more bits and then to 53 is one truncation to 53.
-  const long shift =
-      65 + long(mpz_sizeinbase(denominator.get_mpz_t(), 2)) - long(mpz_sizeinbase(numerator.get_mpz_t(), 2));
+  const long shift = 65 + bit_length(denominator) - bit_length(numerator);
   const Integer quotient =
       shift >= 0 ? Integer((numerator << shift) / denominator) : Integer(numerator / (denominator << -shift));
-  return std::ldexp(quotient.get_d(), int(std::clamp(-shift, -4000L, 4000L)));
+  return shifted_to_double(quotient, -shift);
+}
+
+double shifted_to_double(const Integer& number, long shift, long most) {
+  long exponent;
+  const double fraction = mpz_get_d_2exp(&exponent, number.get_mpz_t());
+  return std::ldexp(fraction, int(std::clamp(exponent + shift, -4000L, most)));
+}
+
+Rational truncated_root(const Integer& numerator, const Integer& denominator) {
+  constexpr long kRootBits = 64;
+  long shift = kRootBits + 2 - (bit_length(numerator) - bit_length(denominator)) / 2;
+  Integer root = sqrt(shift >= 0 ? Integer((numerator << 2 * shift) / denominator)
+                                 : Integer(numerator / (denominator << -2 * shift)));
+  const long excess = bit_length(root) - kRootBits;
+  const Rational digits(root >> excess);
+  shift -= excess;
+  return shift >= 0 ? Rational(digits >> shift) : Rational(digits << -shift);
 }
 
 }  // namespace polyregions

@@ -3,6 +3,7 @@
 
 #include <gmpxx.h>
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,17 @@ inline void include_factor(Integer& multiple, const Integer& factor) {
   if (!mpz_divisible_p(multiple.get_mpz_t(), factor.get_mpz_t())) multiple = lcm(multiple, factor);
 }
 
+// The bits of its magnitude; 1 for zero.
+inline long bit_length(const Integer& value) { return long(mpz_sizeinbase(value.get_mpz_t(), 2)); }
+
+inline bool is_zero(std::span<const Integer> vector) {
+  return std::ranges::all_of(vector, [](const Integer& entry) { return entry == 0; });
+}
+
+inline void negate(std::span<Integer> vector) {
+  for (Integer& entry : vector) entry = -entry;
+}
+
 Integer dot(std::span<const Integer> a, std::span<const Integer> b);
 
 // Divides by the entries' greatest common divisor.
@@ -43,5 +55,11 @@ double quotient_to_double(const Integer& numerator, const Integer& denominator);
 inline double to_double(const Rational& value) {
   return quotient_to_double(value.get_num(), value.get_den());
 }
+
+// number * 2^shift, truncated to a double. Its exponent is capped at `most`.
+double shifted_to_double(const Integer& number, long shift, long most = 4000);
+
+// The leading 64 bits of the square root of a positive quotient, however that is written.
+Rational truncated_root(const Integer& numerator, const Integer& denominator);
 
 }  // namespace polyregions

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <optional>
 
-#include "arithmetic/bounds.hpp"
 #include "arithmetic/elimination.hpp"
 #include "arithmetic/interrupt.hpp"
+#include "arithmetic/roundoff.hpp"
 
 namespace polyregions {
 namespace {
@@ -57,7 +57,8 @@ double guess_largest_share(const std::vector<IntegerVector>& rows, const Integer
   return share;
 }
 
-// The least positive double that passes a monotone test, which is taken to fail at 0 and to pass at infinity.
+// The least positive double that passes a monotone check, which is taken to fail at 0 and to pass at
+// infinity.
 double least_passing(double guess, const auto& passes) {
   int64_t fails_at = 0, passes_at = std::bit_cast<int64_t>(kInfinity);
   int64_t trial = std::bit_cast<int64_t>(guess);

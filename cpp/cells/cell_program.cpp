@@ -2,12 +2,10 @@
 
 namespace polyregions {
 
-IntegerVector oriented_form(Features& features, const Cut& cut) {
-  const auto form = features.exact().form(cut.test);
+IntegerVector oriented_form(ExactForms& forms, const Cut& cut) {
+  const auto form = forms.form(cut.test);
   IntegerVector row(form.begin(), form.end());
-  if (!cut.positive) {
-    for (Integer& entry : row) entry = -entry;
-  }
+  if (!cut.positive) negate(row);
   return row;
 }
 
@@ -16,7 +14,7 @@ Inequalities closure_of(Features& features, const Cells& cells) {
   Inequalities closure{domain.rows, domain.lower, domain.upper};
   std::vector<Cut> cuts;
   cells.list_cuts(cuts);
-  for (const Cut& cut : cuts) closure.rows.push_back(oriented_form(features, cut));
+  for (const Cut& cut : cuts) closure.rows.push_back(oriented_form(features.exact(), cut));
   return closure;
 }
 

@@ -7,7 +7,7 @@
 namespace polyregions {
 
 // A multiple of the cut's test that is positive on the side that was kept.
-IntegerVector oriented_form(Features& features, const Cut& cut);
+IntegerVector oriented_form(ExactForms& forms, const Cut& cut);
 
 // The closure of the top cell.
 Inequalities closure_of(Features& features, const Cells& cells);

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "arithmetic/invariant.hpp"
-#include "arithmetic/proved_sign.hpp"
+#include "bounds/rounding.hpp"
 #include "cells/bits.hpp"
 #include "network/features.hpp"
 

@@ -8,8 +8,9 @@
 
 namespace polyregions {
 
-// A refutation combines only some of the cuts made below a cell. They conflict: no part of that cell has them
-// all, so any other part that has all but the last needs no program for it.
+// A refutation uses only some of the cuts made below a cell. No part of the cell can have all of those, and
+// we call them a conflict. So where another part has all but the last of them, the last needs no linear
+// program.
 class Conflicts {
  public:
   // The cuts by the first few watched tests have numbers. No conflict with any other is kept.

@@ -21,6 +21,8 @@ size_t largest_entry(const double* entries, size_t count) {
 int rank_bound(Features& features, std::span<const Test> tests, int low_enough) {
   const Model& model = features.model();
   int rank = model.dimension();
+  // Each earlier stage in turn is the neck, whose active units bound the rank of all that reads only through
+  // it.
   std::vector<int> bypasses;  // later stages that read from before the neck; the last is the earliest
   for (int neck = std::ranges::max(tests, {}, &Test::stage).stage - 1; neck >= 0 && rank > low_enough;
        --neck) {
@@ -93,9 +95,9 @@ bool Dependences::guess_constraints(const Test& test, std::span<const Test> tigh
   return true;
 }
 
-// If the test adds nothing to the rank that the constraints could have, it depends on them as soon as they
-// are independent. Solving for a finite point of their face proves that, and the test's sign there is the
-// answer.
+// Suppose that rank_bound allows the test and the constraints no more rank than there are constraints. If the
+// constraints are independent, the test's slope is then a combination of theirs. Solving for a finite point
+// of their face proves them independent, and the test's sign at that point is the answer.
 bool Dependences::prove_by_rank(Dependence& found) {
   const Model& model = features_.model();
   const size_t d = model.dimension(), record_size = kCoefficients + d + 1;

@@ -3,8 +3,8 @@
 #include <array>
 #include <functional>
 
+#include "bounds/vertices.hpp"
 #include "cells/cells.hpp"
-#include "cells/vertex_bounds.hpp"
 
 namespace polyregions {
 

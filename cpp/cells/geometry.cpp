@@ -10,9 +10,9 @@
 namespace polyregions {
 namespace {
 
-// True errors stay near one rounding while their bounds grow, so a value this small beside its form is
-// most likely zero, as is a form smaller than its own error, and that only integers can prove. This picks the
-// rung; it decides nothing.
+// True errors stay near one rounding while their bounds grow. So a value this small beside its form is most
+// likely zero, and so is a form that is smaller than its own error. Only integers can prove a zero, so such a
+// value skips to them. This picks the rung, and decides no sign.
 constexpr double kLikelyZero = 0x1p-47;
 
 std::vector<IntegerVector> list_constraints(const Domain& domain) {
@@ -32,9 +32,7 @@ std::vector<IntegerVector> list_constraints(const Domain& domain) {
   return rows;
 }
 
-bool is_origin(std::span<const Integer> point) {
-  return std::all_of(point.begin(), point.end() - 1, [](const Integer& entry) { return entry == 0; });
-}
+bool is_origin(std::span<const Integer> point) { return is_zero({point.data(), point.size() - 1}); }
 
 }  // namespace
 
@@ -261,7 +259,7 @@ int Geometry::sign(const Test& test, const Polytope& cell, int index) {
   if (test.stage == kDomain || !cell.lines.empty()) return exact_sign(test, exact_vertex(cell, index));
   if (zeroes_stage(test.stage, cell.vertices[index])) return 0;
   const double* vertex = record(cell.vertices[index]);
-  const bool is_ray = contains(cell.slots_at(index), 0);
+  const bool is_ray = cell.is_ray(index);
   for (int rung = 0;; ++rung) {
     const double error = features_.load(test, form_.data());
     const auto [value, magnitude, sign] = evaluate(form_, error, vertex);

@@ -5,10 +5,10 @@
 #include <map>
 
 #include "arithmetic/integer_system.hpp"
+#include "bounds/vertices.hpp"
 #include "cells/cells.hpp"
 #include "cells/dependences.hpp"
 #include "cells/polytope.hpp"
-#include "cells/vertex_bounds.hpp"
 
 namespace polyregions {
 

@@ -8,8 +8,8 @@
 namespace polyregions {
 namespace {
 
-// A program on the whole box costs about as much as this many points of the image. A long run of luck buys
-// no more than kMostCredit of them.
+// Credit is counted in calls of BoxImage::farthest. Each question earns as many as a program on the whole box
+// would cost, and at most kMostCredit can be saved up.
 constexpr int kCallsForEachQuestion = 16, kMostCredit = 1 << 14;
 
 // The programs on a path take memory as the square of its length. Deeper cells are left to SimplexCells,

@@ -13,7 +13,7 @@ inline int leading_sign(std::span<const Integer> form) {
   return 0;
 }
 
-// Whether the facet is a cut, with a lexicographically positive gradient.
+// Whether the facet is a cut whose gradient, pointing into the cell, is lexicographically positive.
 inline bool rises(Geometry& geometry, const Facet& facet) {
   if (geometry.is_domain(facet.constraint)) return false;
   const double* record = geometry.constraint_record(facet.constraint);

@@ -1,9 +1,8 @@
 #include "cells/point_cell.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "cells/vertex_bounds.hpp"
+#include "bounds/vertices.hpp"
 
 namespace polyregions {
 

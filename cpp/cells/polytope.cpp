@@ -1,5 +1,7 @@
 #include "cells/polytope.hpp"
 
+#include <algorithm>
+
 namespace polyregions {
 
 int Polytope::free_slot() const {
@@ -41,6 +43,19 @@ bool Polytope::is_facet(int slot) const {
 void Polytope::check_simple(int dimension) {
   simple = lines.empty();
   for (int v = 0; simple && v < vertex_count; ++v) simple = degree(v) == dimension;
+}
+
+// Two vertices of a polygon are joined just when they share a slot that a third does not lie on.
+void Polytope::order_in_cycle(std::vector<int>& corners) const {
+  for (auto next = corners.begin() + 1; next < corners.end() - 1; ++next) {
+    const Word *last = slots_at(next[-1]), *third = slots_at(corners.back());
+    const auto is_joined = [&](int vertex) {
+      Word shared = 0;
+      for (int w = 0; w < words(); ++w) shared |= last[w] & slots_at(vertex)[w] & ~third[w];
+      return shared != 0;
+    };
+    std::iter_swap(next, std::find_if(next, corners.end() - 1, is_joined));
+  }
 }
 
 }  // namespace polyregions

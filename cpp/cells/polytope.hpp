@@ -34,15 +34,25 @@ struct Polytope {
   Word* slots_at(int vertex) { return incidence.data() + size_t(vertex) * words(); }
   int degree(int vertex) const { return count_members(slots_at(vertex), words()); }
 
+  bool is_ray(int vertex) const { return contains(slots_at(vertex), 0); }
+  bool is_bounded() const { return lines.empty() && !(used_slots(0) & 1); }
   // Word `word` of the set of slots in use.
   Word used_slots(int word) const {
     Word used = 0;
     for (int v = 0; v < vertex_count; ++v) used |= slots_at(v)[word];
     return used;
   }
+  void for_each_used_slot(const auto& action) const {
+    for (int w = 0; w < words(); ++w) {
+      const Word used = used_slots(w);
+      for_each_member(&used, 1, [&](int bit) { action(64 * w + bit); });
+    }
+  }
   // May be slot_count.
   int free_slot() const;
   bool is_edge(int a, int b, int dimension) const;
+  // Puts the vertices of a two-dimensional face, of a cell with no line, in a cycle that may run either way.
+  void order_in_cycle(std::vector<int>& corners) const;
   // Frees the slots that hold no facet, except those that `keep` accepts.
   void drop_redundant_slots(const auto& keep);
   void check_simple(int dimension);

@@ -6,12 +6,12 @@ namespace polyregions {
 
 // Without this the walk would ask about a unit that no cut disturbs once in every part of the cell.
 bool ProgramCells::screen(int stage, const Screening& result) {
-  const Stage& layer = features_.model().stages[stage];
-  std::fill_n(result.open, layer.stride() / 8, 0);
-  std::fill_n(result.alive, layer.features() / 8, 0);
-  for (int unit = 0; unit < layer.units; ++unit) {
-    const bool open = layer.kind == StageKind::hinge ? screen_hinge(stage, unit, result)
-                                                     : screen_maximum(stage, unit, result);
+  const Stage& own = features_.model().stages[stage];
+  std::fill_n(result.open, own.stride() / 8, 0);
+  std::fill_n(result.alive, own.features() / 8, 0);
+  for (int unit = 0; unit < own.units; ++unit) {
+    const bool open = own.kind == StageKind::hinge ? screen_hinge(stage, unit, result)
+                                                   : screen_maximum(stage, unit, result);
     result.open[unit / 8] |= open << unit % 8;
   }
   return true;
@@ -25,14 +25,13 @@ bool ProgramCells::screen_hinge(int stage, int unit, const Screening& result) {
 
 // Rules out the features that lose everywhere to the one that seems to lead at the witness.
 bool ProgramCells::screen_maximum(int stage, int unit, const Screening& result) {
-  const Stage& layer = features_.model().stages[stage];
+  const Stage& own = features_.model().stages[stage];
   const State leader = result.states[unit] = this->leader(stage, unit);
   bool open = false;
-  for (State k = 0; k < layer.rank; ++k) {
-    const Test test{stage, layer.feature(unit, std::max(k, leader)),
-                    layer.feature(unit, std::min(k, leader))};
-    if (k != leader && side(test) == (leader > k ? Side::positive : Side::nonpositive)) continue;
-    result.alive[layer.feature(unit, k) / 8] |= 1 << unit % 8;
+  for (State k = 0; k < own.rank; ++k) {
+    const Cut beats = winning_cut(features_.model(), stage, unit, leader, k);
+    if (k != leader && side(beats.test) == side_of(beats)) continue;
+    result.alive[own.feature(unit, k) / 8] |= 1 << unit % 8;
     open = open || k != leader;
   }
   return open;

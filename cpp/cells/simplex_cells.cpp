@@ -9,8 +9,8 @@
 namespace polyregions {
 namespace {
 
-// How far inside its rows a witness is sought. These only guess: a cell thinner than the margin takes longer.
-// Without proofs it is lost, so the margin is then as small as the simplex can bear.
+// How far inside its rows a witness is sought. With proofs, a cell thinner than the margin only takes longer.
+// Without them it is lost, so the margin is then as small as the simplex method allows.
 constexpr double kMargin = 0x1p-28, kUncertifiedMargin = 0x1p-36;
 
 // Beyond this, cells low in the stack give up their tableaus, and start again from their witnesses.
@@ -70,7 +70,7 @@ SimplexCells::Cell& SimplexCells::begin_part(Cell& parent, const Cut& cut) {
   part.reach = kInfinity;
   part.margin = parent.margin;
   part.tableau = parent.tableau;
-  part.tableau.add_row(part.row.slopes.data(), part.row.constant, margin_ * jitter(part.tableau.rows()));
+  part.tableau.add_row(part.row, margin_);
   part.has_tableau = true;
   return part;
 }
@@ -109,17 +109,9 @@ void SimplexCells::list_rows(const Cell& cell) {
 // A tableau of the listed rows, free of all earlier rounding, at the witness or else near the origin.
 void SimplexCells::restart(Cell& cell, double margin) {
   const FloatBox& box = checker_.box();
-  if (!cell.has_witness()) {
-    std::ranges::fill(cell.witness, 0);
-    box.pull_inside(cell.witness.data());
-  }
-  cell.tableau.reset(dimension_);
-  for (int j = 0; j < dimension_; ++j) {
-    cell.tableau.set_nonbasic(j, {cell.witness[j], box.inner_lower[j], box.inner_upper[j], j});
-  }
-  for (const FloatRow* row : rows_) {
-    cell.tableau.add_row(row->slopes.data(), row->constant, margin * jitter(cell.tableau.rows()));
-  }
+  cell.tableau.reset(dimension_, box.inner_lower.data(), box.inner_upper.data(),
+                     cell.has_witness() ? cell.witness.data() : nullptr);
+  for (const FloatRow* row : rows_) cell.tableau.add_row(*row, margin);
   cell.margin = std::min(margin, margin_);
   cell.has_tableau = true;
 }
@@ -167,7 +159,7 @@ SimplexCells::Verdict SimplexCells::solve(Cell& cell) {
 }
 
 bool SimplexCells::refute(const Cell& cell) {
-  if (!refutation_.read(cell.tableau, simplex_.culprit())) return !features_.certified();
+  if (!cell.tableau.read_refutation(simplex_.culprit(), refutation_)) return !features_.certified();
   if (features_.certified() && !refutation_holds()) return false;
   const int first_cut = int(domain_rows_.size());
   for (const auto& share : refutation_.shares) {

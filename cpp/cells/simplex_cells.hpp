@@ -1,10 +1,10 @@
 // Cells as linear programs, for dimensions in which they have too many vertices to list.
 #pragma once
 
+#include "bounds/refutation.hpp"
 #include "cells/program_cells.hpp"
 #include "cells/simplex_rows.hpp"
 #include "simplex/float_simplex.hpp"
-#include "simplex/refutation.hpp"
 
 namespace polyregions {
 
@@ -19,9 +19,10 @@ struct SimplexCell {
   bool has_witness() const { return reach < kInfinity; }
 };
 
-// Each cell keeps a vertex of itself shrunk by a small margin. That point is strictly inside, so it shows one
-// side of any test for nothing; a few steps of the dual simplex then find such a point on the other side, or
-// a refutation. Either is proved from the rows, so nothing depends on the simplex being right.
+// Each cell keeps a witness: a vertex of the cell shrunk by a small margin. A test's sign at the witness
+// shows one side of it with no search. A few steps of the dual simplex method then find a witness on the
+// other side, or a refutation. Either is proved from the rows, so nothing depends on the simplex method being
+// right.
 class SimplexCells final : public ProgramStack<SimplexCell> {
  public:
   explicit SimplexCells(Features& features);

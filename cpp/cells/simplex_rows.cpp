@@ -1,10 +1,7 @@
 #include "cells/simplex_rows.hpp"
 
-#include <algorithm>
 #include <limits>
 #include <numeric>
-
-#include "arithmetic/bounds.hpp"
 
 namespace polyregions {
 namespace {
@@ -25,7 +22,7 @@ bool SimplexRows::load(const Test& test, FloatRow& row) {
   do {
     const double error = features_.load(test, form_.data());
     if (error == 0) return false;
-    if (row.assign(form_, error) && row.error < kAccuracy + 2 * model_.size() * kEpsilon) {
+    if (row.assign(form_, error) && row.is_accurate(kAccuracy, model_.size())) {
       row.through_origin = model_.stages[test.stage].homogeneous;
       return true;
     }
@@ -38,8 +35,7 @@ bool SimplexRows::load(const Test& test, FloatRow& row) {
 void SimplexRows::load_exactly(const Cut& cut, IntegerVector& form) {
   const std::span<const Integer> exact = features_.exact().form(cut.test);
   form.assign(exact.begin(), exact.end());
-  if (cut.positive) return;
-  for (Integer& coefficient : form) coefficient = -coefficient;
+  if (!cut.positive) negate(form);
 }
 
 State SimplexRows::leader_at(int stage, int unit, const double* point) {

@@ -1,8 +1,8 @@
 // The walk's tests as rows of a linear program.
 #pragma once
 
+#include "bounds/rows.hpp"
 #include "cells/cells.hpp"
-#include "simplex/float_row.hpp"
 
 namespace polyregions {
 

@@ -173,13 +173,25 @@ Side VertexCells::side(const Test& test) {
 void VertexCells::list_cuts(std::vector<Cut>& cuts) const {
   const Cell& cell = top();
   cuts.clear();
-  for (int w = 0; w < cell.words(); ++w) {
-    const Word used = cell.used_slots(w);
-    for_each_member(&used, 1, [&](int bit) {
-      const auto [constraint, positive] = cell.slots[64 * w + bit];
-      if (!geometry_.is_domain(constraint)) cuts.push_back({geometry_.test_of(constraint), positive});
-    });
+  cell.for_each_used_slot([&](int slot) {
+    const auto [constraint, positive] = cell.slots[slot];
+    if (!geometry_.is_domain(constraint)) cuts.push_back({geometry_.test_of(constraint), positive});
+  });
+}
+
+int VertexCells::sign_at(const Test& test, int vertex) {
+  const Cell& cell = top();
+  bool is_constraint = false;
+  for_each_member(cell.slots_at(vertex), cell.words(),
+                  [&](int slot) { is_constraint |= geometry_.test_of(cell.slots[slot].constraint) == test; });
+  return is_constraint ? 0 : geometry_.sign(test, cell, vertex);
+}
+
+bool VertexCells::touches_zero(const Test& test) {
+  for (int v = 0; v < top().vertex_count; ++v) {
+    if (!top().is_ray(v) && sign_at(test, v) == 0) return true;
   }
+  return false;
 }
 
 }  // namespace polyregions

@@ -27,6 +27,10 @@ class VertexCells final : public Cells {
 
   const Polytope& polytope() const { return top(); }
   Geometry& geometry() { return geometry_; }
+  // The sign of a test at a vertex of the top cell. That of a constraint through it takes no arithmetic.
+  int sign_at(const Test& test, int vertex);
+  // Whether a test that does not cut the cell is zero at a point of its closure.
+  bool touches_zero(const Test& test);
   const Test& watched_test(int index) const { return top().watched->tests[index]; }
   // In the layout of Kernels::find_signs.
   FormTable watched_tests() const {

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "cells/cell_program.hpp"
-#include "cells/pattern_cuts.hpp"
-
 namespace polyregions {
 
 void Boundary::start(Faces& faces, Features& features, Cells& cells, int codim) {
@@ -14,7 +11,7 @@ void Boundary::start(Faces& faces, Features& features, Cells& cells, int codim) 
   codim_ = codim;
   const Model& model = features.model();
   const State winner = features.states().back();
-  const int scores = int(model.stages.size()) - 1;
+  const int scores = model.last_stage();
   margins_.clear();
   for (State rival = 0; rival < model.stages.back().rank; ++rival) {
     if (rival == winner) continue;
@@ -32,10 +29,11 @@ bool Boundary::next() {
   return false;
 }
 
-// A cut between classes changed sign within a convex cell that touches the face, so the winner loses just
-// beyond it. With no such cut, classes can still tie on the face, and then the far sides decide.
+// If a cut between two classes passes through the face, it crossed a convex cell that touches the face, so
+// the winner loses just beyond it. Otherwise classes may still tie on the face, and we look at who wins in
+// the regions around it.
 bool Boundary::holds_face() {
-  const int scores = int(features_->model().stages.size()) - 1;
+  const int scores = features_->model().last_stage();
   faces_->list_tight(tight_);
   if (std::ranges::any_of(tight_, [&](const Cut& cut) { return cut.test.stage == scores; })) return true;
   return std::ranges::any_of(margins_, [&](const Test& margin) { return faces_->vanishes(margin); }) &&

@@ -10,7 +10,7 @@ namespace polyregions {
 // model's last stage must be the maximum over the classes, and a class is a state of that unit.
 class Boundary {
  public:
-  // Starts `faces` on a region. Both arguments before `codim` must last while the methods below are used.
+  // Starts `faces` on a region. `faces` and `features` must last while the methods below are used.
   void start(Faces& faces, Features& features, Cells& cells, int codim);
   // Moves `faces` to the next one of that codimension in the boundary, if there is one.
   bool next();

@@ -42,7 +42,7 @@ void ProgramFaces::start(Features& features, Cells& cells, int most) {
   waiting_.clear();
   current_ = {};
   for (const Cut& cut : cuts_) {
-    if (leading_sign(forms_.emplace_back(oriented_form(features, cut))) > 0) {
+    if (leading_sign(forms_.emplace_back(oriented_form(features.exact(), cut))) > 0) {
       current_.free.push_back(int(forms_.size()) - 1);
     }
   }
@@ -91,9 +91,11 @@ void ProgramFaces::expand(const Branch& branch) {
   }
 }
 
-// The open box of the bounds is the set of homogeneous points (y, 1) + s c, for y in the closed box, s > 0
-// and c = centre_ scaled to weight 1. So the bounds stay bounds, and s, one more coordinate, doubles as the
-// margin that strict rows must keep, in proportion to their size.
+// Finds a point at which the `tight` cuts are zero, the `free` ones are not negative, and all other cuts and
+// the domain's constraints hold strictly. The program keeps the domain's bounds as bounds: their open box is
+// the set of homogeneous points (y, 1) + s c, for y in the closed box, s > 0, and c = centre_ scaled to
+// weight 1. We maximise s, which is also the margin that each strict row must keep, in proportion to its
+// size.
 std::optional<IntegerVector> ProgramFaces::find_point(std::span<const int> tight,
                                                       std::span<const int> free) const {
   poll_interrupt();

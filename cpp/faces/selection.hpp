@@ -2,8 +2,23 @@
 
 #include "cells/pattern_cuts.hpp"
 #include "faces/boundary.hpp"
+#include "faces/program_faces.hpp"
+#include "faces/vertex_faces.hpp"
 
 namespace polyregions {
+
+// Picks the way to find faces that suits the kind of cell.
+class AnyFaces {
+ public:
+  Faces& suited_to(Cells& cells) {
+    if (cells.vertices()) return from_vertices_;
+    return from_programs_;
+  }
+
+ private:
+  VertexFaces from_vertices_;
+  ProgramFaces from_programs_;
+};
 
 // Stops `faces` at each owned face of one codimension, and calls `action`. If the model has classes, it stops
 // only at those in the decision boundary, and `boundary` stands at them too.

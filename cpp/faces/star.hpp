@@ -9,8 +9,9 @@
 
 namespace polyregions {
 
-// An infinitesimal neighbourhood of a point. A test that is not zero at the point has its sign there. The
-// others cut ordinary cells, which are cones from the point as far as the domain reaches.
+// An infinitesimal neighbourhood of a point. A test that is not zero at the point keeps that sign in all of
+// it. The tests that are zero there cut the domain into cones from the point, which are kept as ordinary
+// cells.
 class StarCells final : public Cells {
  public:
   explicit StarCells(Features& features)

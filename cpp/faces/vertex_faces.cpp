@@ -31,14 +31,10 @@ void VertexFaces::start(Features& features, Cells& cells, int most) {
 
   candidates_.clear();
   Word *rising = room(rising_, slot_words), *on_slot = room(on_slot_, cell.slot_count * vertex_words);
-  for (int w = 0; w < slot_words_; ++w) {
-    const Word used = cell.used_slots(w);
-    rising[w] = 0;
-    for_each_member(&used, 1, [&](int bit) {
-      if (rises(*geometry_, cell.slots[64 * w + bit])) rising[w] |= bit_of(bit);
-    });
-  }
-  for_each_member(rising, slot_words_, [&](int slot) {
+  std::fill_n(rising, slot_words, 0);
+  cell.for_each_used_slot([&](int slot) {
+    if (!rises(*geometry_, cell.slots[slot])) return;
+    insert(rising, slot);
     candidates_.push_back(slot);
     for (int first = 0; first < cell.vertex_count; first += 64) {
       const Word* incidence = cell.slots_at(first) + (slot >> 6);
@@ -111,8 +107,8 @@ bool VertexFaces::next() {
   return false;
 }
 
-// Writes the slots of the face one step deeper, and returns whether it is owned and is to be reached this
-// way.
+// Writes the slots of the face one step deeper. Returns false if the cell does not own that face, or if
+// another order of slots leads to it first.
 bool VertexFaces::close(int slot) {
   const Word* before = slots_at(depth_);
   Word* after = slots_at(depth_ + 1);
@@ -156,8 +152,8 @@ void VertexFaces::list_tight(std::vector<Cut>& cuts) const {
   });
 }
 
-// The test keeps one sign, so it is constant along the cell's lines. A zero is dear to prove, so floats get a
-// look at every vertex first.
+// The test keeps one sign, so it is constant along the cell's lines, and only the vertices matter. Proving a
+// zero is slow, so we first let floats look for a vertex at which it is not zero.
 bool VertexFaces::vanishes(const Test& test) {
   const size_t size = features_->model().size();
   const double error = features_->load(test, room(form_, size));

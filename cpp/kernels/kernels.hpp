@@ -78,8 +78,8 @@ struct Limbs {
 
 struct LimbTable {
   double* leading;  // a FormTable of the first limbs
-  double*
-      trailing;  // a row that bounds the error of all limbs together, then `size` rows for each further one
+  // A row that bounds the error of all limbs together, then `size` rows for each further limb.
+  double* trailing;
   int size, width, limbs;
 };
 
@@ -100,7 +100,7 @@ struct Summation {
   Limbs weights, biases;
   bool has_faint_weight;
   LimbTable addend, result;
-  double* scratch;  // room for eight terms, and for eight more with each slot
+  double* scratch;  // room for eight terms, and for eight more with each strip
 };
 
 // Eight sums of a Summation.
@@ -131,9 +131,9 @@ struct Kernels {
   int (*list_terms)(const LimbTable& source, int first, int step, int count, int limbs, double* terms,
                     int* indices);
   void (*sum_runs)(const Summation& sum, const Tile& tile, const TermRun* runs, int run_count);
-  // Here each of the eight sums has its own terms: a slot names a form of the source for each.
-  void (*sum_slots)(const Summation& sum, const Tile& tile, const LimbTable& source, const int* columns,
-                    int slots);
+  // Here each of the eight sums has its own terms: a strip names a form of the source for each.
+  void (*sum_strips)(const Summation& sum, const Tile& tile, const LimbTable& source, const int* columns,
+                     int strips);
 
   // Lists the pairs (i, j) for which above[i] has just one member outside below[j], and returns their
   // number. `below` is readable up to a multiple of eight.

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "arithmetic/bounds.hpp"
+#include "arithmetic/roundoff.hpp"
 
 // Compiles a function once for AVX2 and once for any machine. Both versions round alike. Choosing between
 // them needs ifunc, whose resolvers run too early for the sanitizers. Such a function must not throw.
@@ -65,3 +65,7 @@ POLYREGIONS_INLINED void add_multiple(double* sum, double factor, const double* 
 }
 
 }  // namespace polyregions::quad
+
+namespace polyregions {
+using quad::at, quad::kLanes, quad::Lanes;
+}

@@ -14,13 +14,13 @@
 // - Its own products, and the low halves of those of the level above, make at most 0.38 B(0) at the top, and
 //   0.38 (kLimbRatio + u) / ratio < 0.06 of B(l) below it.
 // - A term gives the level above at most 2 k - 3 additions. Every kTermsBetweenCarries terms, all that a
-// level
-//   holds is carried up, but for one more leftover. So with V = kTermsBetweenCarries (2 k - 3), leftovers
-//   make at most (V + 2) u B(l - 1), which is under 0.4 B(l) if ratio >= 2.5 (V + 3) u.
+//   level holds is carried up, but for one more leftover. So with V = kTermsBetweenCarries (2 k - 3),
+//   leftovers make at most (V + 2) u B(l - 1), which is under 0.4 B(l) if ratio >= 2.5 (V + 3) u.
 // - The carries add at most n ratio B(l) / 2, and n is below 2^31.
 // A term meets at most 2 k - 1 roundings in the last level, each of at most u B(k - 1) / 2, and the limbs of
-// a weight miss it by less than 2^(1 - 53 k) of its size. So a coefficient errs by at most (n + 1) k u B(k -
-// 1). No B(l) is below kDeepFloor, which is added to the error too, and dwarfs all underflow.
+// a weight miss it by less than 2^(1 - 53 k) of its size. So a coefficient errs by at most
+// (n + 1) k u B(k - 1). No B(l) is below kDeepFloor, which is added to the error too, and dwarfs all
+// underflow.
 
 constexpr int kMostUnrolled = kLanes == 2 ? 2 : 3;  // limbs, outside the innermost loop of dense sums
 constexpr int kTermsBetweenCarries = 32;
@@ -51,7 +51,8 @@ POLYREGIONS_INLINE void make_term(const LimbTable& source, int limbs, const auto
     }
     for (int l = kept; kept > 1 && l < source.limbs; ++l) error = error + abs(trailing(l));
   }
-  // The floor keeps a product with any weight that is not faint from vanishing, and so does a NaN.
+  // The floor keeps the magnitude's product with a weight from underflowing, unless that weight is faint. A
+  // NaN in the error is passed on.
   write(kMagnitude, magnitude + if_greater(error, number(0), number(kFloor), error));
   write(kInherited, error);
 }
@@ -327,14 +328,14 @@ void sum_runs(const Summation& job, const Tile& tile, const TermRun* runs, int r
   });
 }
 
-void sum_slots(const Summation& job, const Tile& tile, const LimbTable& source, const int* columns,
-               int slots) {
+void sum_strips(const Summation& job, const Tile& tile, const LimbTable& source, const int* columns,
+                int strips) {
   with_limbs<kMostUnrolled>(job.result.limbs, [&]<int K>() {
     const size_t size = 8 * (kTermLimbs + size_t(job.result.size) * job.result.limbs);
     const bool has_start = gather_start<K>(job, tile, job.scratch);
-    for (int i = 0; i < slots; ++i)
+    for (int i = 0; i < strips; ++i)
       gather_term<K>(source, columns + 8 * size_t(i), job.result.limbs, job.scratch + (i + 1) * size);
-    const TermRun run{job.scratch + size, nullptr, slots, 0};
+    const TermRun run{job.scratch + size, nullptr, strips, 0};
     TileSum<K, true>{job, tile, has_start ? job.scratch : nullptr, &run, 1}.run();
   });
 }

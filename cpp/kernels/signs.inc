@@ -1,4 +1,4 @@
-// Kernels that find the signs of many forms at vertices. ValueErrorBound in cells/vertex_bounds.hpp
+// Kernels that find the signs of many forms at vertices. ValueErrorBound in bounds/vertices.hpp
 // derives the bound that they use.
 
 template <int N>
@@ -16,14 +16,14 @@ POLYREGIONS_INLINE Pack evaluate(Coefficient coefficient, const double* record, 
 }
 
 template <int N, class Coefficient>
-POLYREGIONS_INLINE Pack value_error(Coefficient coefficient, const Pack& error, double reach, int size) {
+POLYREGIONS_INLINE Pack value_error(Coefficient coefficient, const Pack& error, double blur, int size) {
   Pack magnitude = error;
   for (int c = 0; c < size_or<N>(size); ++c) magnitude = magnitude + abs(coefficient(c));
-  return multiply_add(magnitude, all(reach), error) * all(kSlack);
+  return multiply_add(magnitude, all(blur), error) * all(kSlack);
 }
 
 template <int N, bool kCertified>
-void screen_hinges(const FormTable features, int units, const VertexList vertices, double reach,
+void screen_hinges(const FormTable features, int units, const VertexList vertices, double blur,
                    const Screening result) {
   const int size = size_or<N>(features.size);
   for (int j = 0; j < units; j += 8) {
@@ -36,7 +36,7 @@ void screen_hinges(const FormTable features, int units, const VertexList vertice
     }
     unsigned open = (high > all(0)) & (all(0) > low);
     if constexpr (kCertified) {
-      const Pack bound = value_error<N>(row, row(size), reach, size);
+      const Pack bound = value_error<N>(row, row(size), blur, size);
       open = ~((low > bound) | (-high > bound) | is_zero(row(size)));
     }
     store(result.states + j, if_greater(high, all(0), all(1), all(0)));
@@ -47,7 +47,7 @@ void screen_hinges(const FormTable features, int units, const VertexList vertice
 // The leader is the best feature at the first vertex. A feature dies if the leader beats it at every vertex,
 // or if both are zero and the leader comes first.
 template <int N, bool kCertified>
-void screen_maxima(const FormTable features, int units, int rank, const VertexList vertices, double reach,
+void screen_maxima(const FormTable features, int units, int rank, const VertexList vertices, double blur,
                    const Screening result) {
   const int size = size_or<N>(features.size), stride = features.width / rank;
   for (int j = 0; j < units; j += 8) {
@@ -80,7 +80,7 @@ void screen_maxima(const FormTable features, int units, int rank, const VertexLi
       unsigned dead = low > all(0);
       if constexpr (kCertified) {
         const Pack error = leader_entry(size) + entry(k, size);
-        dead = (low > value_error<N>(lead, error, reach, size)) | (is_zero(error) & (all(k) > leader));
+        dead = (low > value_error<N>(lead, error, blur, size)) | (is_zero(error) & (all(k) > leader));
       }
       result.alive[(k * stride + j) >> 3] = uint8_t(leads | ~dead);
       open |= ~(leads | dead);
@@ -98,11 +98,11 @@ void screen(const FormTable& features, int units, int rank, const VertexList& ve
     const double own = vertex_record<N>(vertices, v, features.size)[kRadius];
     radius = own > radius ? own : radius;
   }
-  const double reach = radius + (features.size + kExtraRoundings) * kEpsilon;
+  const double blur = radius + (features.size + kExtraRoundings) * kEpsilon;
   if (rank == 0) {
-    screen_hinges<N, kCertified>(features, units, vertices, reach, result);
+    screen_hinges<N, kCertified>(features, units, vertices, blur, result);
   } else {
-    screen_maxima<N, kCertified>(features, units, rank, vertices, reach, result);
+    screen_maxima<N, kCertified>(features, units, rank, vertices, blur, result);
   }
 }
 

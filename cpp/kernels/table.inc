@@ -4,7 +4,7 @@
 #include <immintrin.h>
 #endif
 
-#include "arithmetic/bounds.hpp"
+#include "arithmetic/roundoff.hpp"
 #include "kernels/sections.hpp"
 
 namespace polyregions {
@@ -27,7 +27,7 @@ constexpr Kernels kTable{screen<N, kCertified>,
                          accumulate<N, kCertified>,
                          list_terms,
                          sum_runs,
-                         sum_slots,
+                         sum_strips,
                          find_edges,
                          interpolate<N, kCertified>,
                          find_signs<N, kCertified>,

@@ -62,7 +62,7 @@ void set_axes(std::vector<int> axes, Coordinates& coordinates) {
   for (size_t j = 0; j < coordinates.axes.size(); ++j) coordinates.positions[coordinates.axes[j]] = int(j);
 }
 
-// The distance at which the first stage's kinks typically lie, but no more than the domain's reach.
+// The distance at which the first stage's kinks typically lie, but no more than the domain's half width.
 std::vector<double> choose_scale(const Chart& chart, const Model& model) {
   const Coordinates& coordinates = model.coordinates;
   const int d = int(coordinates.axes.size());
@@ -77,8 +77,8 @@ std::vector<double> choose_scale(const Chart& chart, const Model& model) {
     const int axis = coordinates.axes[j];
     double length = mass[d] > 0 && mass[j] > 0 ? 4 * mass[d] / mass[j] : 1;
     if (chart.lower[axis] && chart.upper[axis]) {
-      const double reach = to_double((*chart.upper[axis] - *chart.lower[axis]) / 2);
-      length = std::clamp(length, std::min(reach / 256, 1.0), reach);
+      const double half_width = to_double((*chart.upper[axis] - *chart.lower[axis]) / 2);
+      length = std::clamp(length, std::min(half_width / 256, 1.0), half_width);
     } else {
       length = std::clamp(length, 0x1p-16, 0x1p16);
     }
@@ -158,6 +158,7 @@ RationalVector Coordinates::point_to_chart(std::span<const Integer> point) const
 }
 
 IntegerVector Coordinates::point_from_chart(std::span<const Rational> point) const {
+  if (point.size() != axes.size() + 1) throw std::invalid_argument("a point has the wrong length");
   RationalVector result;
   for (size_t j = 0; j < axes.size(); ++j) result.push_back((point[j] - centre[j] * point.back()) / scale[j]);
   result.push_back(point.back());

@@ -172,8 +172,8 @@ IntegerVector ExactForms::pull_back(int stage, int feature) const {
   return form;
 }
 
-// The one node that reads such a chart's coordinates holds the inputs. It is the first, so it comes last
-// here.
+// Goes backwards through the nodes. With such a chart, only the first node reads the coordinates, and its
+// forms are the network's inputs. So the first share that reaches it is the derivative that we want.
 int ExactForms::sign_of_first_derivative(const Test& test) const {
   const int last = model_.stages[test.stage].node;
   std::map<std::pair<int, int>, Integer> shares{{{-last, test.plus}, 1}};  // by minus the node, then by row

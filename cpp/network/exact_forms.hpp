@@ -72,15 +72,6 @@ void IntegerScales::for_each_term(int index, int row, const State* states, const
     visit(Node::kCoordinates, model_.dimension(), factors.by_start, node.biases->integer(row, scratch));
 }
 
-// An affine form whose sign decides a unit: feature `plus`, less feature `minus` if there is one.
-// For a maximum, plus is the later feature, so that the earlier one wins where the form is not positive.
-struct Test {
-  int stage;
-  int plus;
-  int minus = -1;
-  auto operator<=>(const Test&) const = default;
-};
-
 // Each homogeneous coordinate of the model is a multiple of one of a face's. The last are the weights.
 struct BoxFace {
   std::vector<int> columns;

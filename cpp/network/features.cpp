@@ -51,7 +51,7 @@ double Features::load(const Test& test, double* form) const {
     form[c] = plus[c * width] - minus[c * width];
     magnitude += std::abs(form[c]);
   }
-  const double error = (plus[size * width] + minus[size * width] + kEpsilon * magnitude) * kSlack;
+  const double error = difference_error(plus[size * width], minus[size * width], magnitude);
   return magnitude == 0 && error != 0 && is_always_zero(test) ? 0 : error;
 }
 
@@ -59,7 +59,7 @@ double Features::load(const Test& test, double* form) const {
 // by at most error s + u |p|, which is below 1/4 + 1/8 here. So it is the nearest integer to p.
 std::span<const Integer> Features::exact_form(const Test& test) {
   const Integer& scale = exact_.scale(test.stage);
-  if (!certified_ || mpz_sizeinbase(scale.get_mpz_t(), 2) > 50) return exact_.form(test);
+  if (!certified_ || bit_length(scale) > 50) return exact_.form(test);
   const size_t size = model().size();
   const double factor = scale.get_d(), error = load(test, room(form_, size));
   const auto is_small = [&](double entry) { return std::abs(entry * factor) < 0x1p50; };
@@ -103,13 +103,14 @@ LimbTable Features::node_table(int node) {
   return forms_.limb_table(node);
 }
 
-// Brings the nodes of one depth up to date, and returns whether any changed. Where no number of limbs would
-// last to the end, the forms are rounded from the exact ones now and then, and with all limbs once they
-// would.
+// Brings the nodes of one depth up to date, and returns whether any changed. In a very deep network, no
+// number of limbs may keep the early stages accurate to the end. Those stages use two limbs, and are rounded
+// afresh from the exact forms whenever they grow inaccurate. The last of them is rounded with all limbs,
+// which do last.
 bool Features::compute(int stage, double accuracy, int limbs, bool only_raising) {
   const Level& level = levels_[stage];
-  const bool is_out_of_reach = limbs == PrecisionPlan::kOutOfReach;
-  if (is_out_of_reach) {
+  const bool is_unattainable = limbs == PrecisionPlan::kUnattainable;
+  if (is_unattainable) {
     const int next = std::min(stage + 1, int(levels_.size()) - 1);
     const bool is_last =
         next == stage || plan_.limbs_for(next, accuracy - plan_.lost_between(stage, next)) < limbs;
@@ -118,7 +119,7 @@ bool Features::compute(int stage, double accuracy, int limbs, bool only_raising)
   bool changed = false;
   for (int node = level.first_node; node < level.last_node; ++node)
     changed |= forms_.update(node, only_raising ? std::max(limbs, forms_.limbs(node)) : limbs);
-  if (changed && is_out_of_reach &&
+  if (changed && is_unattainable &&
       (limbs == kMostLimbs || forms_.accuracy(model().stages[stage].node) < kSharp)) {
     for (int node = level.first_node; node < level.last_node; ++node)
       forms_.round_from_exact(node, exact_, problem_.scales[node].scale);

@@ -14,24 +14,6 @@ constexpr size_t kProductsBetweenPolls = 1 << 18;
 
 size_t trailing_rows(int size, int limbs) { return limbs > 1 ? 1 + size_t(limbs - 1) * size : 0; }
 
-double& limb_at(const LimbTable& table, int limb, size_t c, int form) {
-  return limb == 0 ? table.leading[c * table.width + form]
-                   : table.trailing[(1 + size_t(limb - 1) * table.size + c) * table.width + form];
-}
-
-// Sets the errors of a form whose coefficients are the leading limbs of the true ones.
-void bound_truncation(const LimbTable& table, int form, bool is_exact) {
-  double magnitude = 0, trailing = 0;
-  for (int c = 0; c < table.size; ++c) {
-    magnitude += std::abs(limb_at(table, 0, c, form));
-    for (int limb = 1; limb < table.limbs; ++limb) trailing += std::abs(limb_at(table, limb, c, form));
-  }
-  const double error =
-      (is_exact ? 0 * magnitude : std::ldexp(magnitude, 1 - 53 * table.limbs)) * kSlack + kDeepFloor;
-  if (table.limbs > 1) table.trailing[form] = error;
-  table.leading[size_t(table.size) * table.width + form] = (error + trailing + kFloor) * kSlack;
-}
-
 }  // namespace
 
 FloatForms::FloatForms(const Model& model, const Kernels& kernels, const State* states)
@@ -99,6 +81,8 @@ void FloatForms::find_changed_outputs(const Stage& stage, Level& level) {
 void FloatForms::find_changes(const Node& node, Level& level) {
   level.own.clear();
   if (level.is_stale) level.in_source.add_all();
+  // A convolution is the only part of its layer, so it has no addend whose changes would be missed here.
+  POLYREGIONS_INVARIANT(!level.convolver || node.addend == Node::kNone);
   if (level.convolver) return level.convolver->spread(level.in_source, level.own);
   if (level.is_stale) return level.own.add_all();
   if (node.is_outputs()) return find_changed_outputs(model_.stages[node.stage], level);
@@ -110,11 +94,11 @@ void FloatForms::find_changes(const Node& node, Level& level) {
   level.own.add(level.in_addend);
   level.in_source.for_each_group([&](int changed, unsigned) {
     for (const int group : weights.readers(changed)) {
-      // A group with many slots reads nearly everything around it.
-      const size_t first = weights.first_slot(group), slots = weights.first_slot(group + 1) - first;
-      unsigned lanes = slots > 2 ? 0xff : 0;
-      const int* columns = weights.slot_columns(first);
-      for (size_t at = 0; slots <= 2 && at < 8 * slots; ++at)
+      // A group with many strips reads nearly everything around it.
+      const size_t first = weights.first_strip(group), strips = weights.first_strip(group + 1) - first;
+      unsigned lanes = strips > 2 ? 0xff : 0;
+      const int* columns = weights.strip_columns(first);
+      for (size_t at = 0; strips <= 2 && at < 8 * strips; ++at)
         lanes |= unsigned(level.in_source.contains(columns[at])) << at % 8;
       level.own.add_lanes(group, lanes);
     }
@@ -211,7 +195,7 @@ void FloatForms::write_outputs(const Node& node, const Level& level, const LimbT
         result.trailing[row * to + unit] = row < kept ? pass(trailing[row * from]) : 0;
       double error = kept ? trailing[0] : leading[size * from];
       for (size_t row = kept; row < given; ++row) error += std::abs(trailing[row * from]);
-      result.trailing[unit] = pass(error * kSlack);
+      result.trailing[unit] = pass(inflated(error));
     });
   });
 }
@@ -236,18 +220,18 @@ void FloatForms::scale_outputs(const Node& node, const Level& level, const LimbT
       for (int limb = 0; limb < sum.weights.count; ++limb)
         chosen[limb][lane] = limb < slope.count ? slope.entries[limb][unit] : 0;
     }
-    kernels_.sum_slots(sum, {0, 8, 8 * group, 0, 0, 0}, source, columns, 1);
+    kernels_.sum_strips(sum, {0, 8, 8 * group, 0, 0, 0}, source, columns, 1);
   });
 }
 
-Summation FloatForms::summation(const Node& node, const LimbTable& result, int slots) {
+Summation FloatForms::summation(const Node& node, const LimbTable& result, int strips) {
   const Numbers& weights = node.weights->weights();
   return {weights.limbs(result.limbs),
           node.biases ? node.biases->limbs(result.limbs) : Limbs{},
           weights.has_faint_entry(),
           node.addend < 0 ? LimbTable{} : limb_table(node.addend),
           result,
-          room(scratch_, 8 * size_t(slots + 1) * (kTermLimbs + size_t(size_) * result.limbs))};
+          room(scratch_, 8 * size_t(strips + 1) * (kTermLimbs + size_t(size_) * result.limbs))};
 }
 
 void FloatForms::sum_dense(const Node& node, const LimbTable& result) {
@@ -271,10 +255,10 @@ void FloatForms::sum_sparse(const Node& node, const Changes& changes, const Limb
   const Summation sum = summation(node, result, weights.most_terms());
   const LimbTable source = limb_table(node.source);
   changes.for_each_group([&](int group, unsigned) {
-    const size_t first = weights.first_slot(group), slots = weights.first_slot(group + 1) - first;
-    count_products(8 * (slots + 1) * size_ * result.limbs);
-    kernels_.sum_slots(sum, {8 * first, 8, 8 * group, 8 * group, 1, 8}, source, weights.slot_columns(first),
-                       int(slots));
+    const size_t first = weights.first_strip(group), strips = weights.first_strip(group + 1) - first;
+    count_products(8 * (strips + 1) * size_ * result.limbs);
+    kernels_.sum_strips(sum, {8 * first, 8, 8 * group, 8 * group, 1, 8}, source, weights.strip_columns(first),
+                        int(strips));
   });
 }
 
@@ -297,7 +281,7 @@ void FloatForms::round_from_exact(int index, ExactForms& exact, const Integer& s
       }
     }
     bound_truncation(table, form, false);
-    if (std::ranges::any_of(coefficients, [](const Integer& entry) { return entry != 0; })) continue;
+    if (!is_zero(coefficients)) continue;
     table.leading[size_t(size_) * table.width + form] = 0;
     if (table.limbs > 1) table.trailing[form] = 0;
   }

@@ -1,13 +1,15 @@
 // The forms of every node along a path, in floats of as many limbs as are asked for, with proved errors.
 #pragma once
 
+#include "bounds/forms.hpp"
 #include "network/convolver.hpp"
 #include "network/exact_forms.hpp"
 
 namespace polyregions {
 
-// A node remembers which of the forms that it reads have changed, and computes only what those reach. Its
-// FormTable never moves, and an interrupted update leaves it as true as it was.
+// A node remembers which of the forms that it reads have changed, and computes only those that depend on
+// them. Its FormTable never moves. An interrupted update leaves the node with one limb, in which each form is
+// either as it was or up to date. The next update then computes all of it again.
 class FloatForms {
  public:
   // `states` has an entry for each unit of the model, and must outlive this object.
@@ -42,7 +44,7 @@ class FloatForms {
   void tell_readers(int node, const Changes& changes);
   void allocate(int node, int limbs);
 
-  Summation summation(const Node& node, const LimbTable& result, int slots);
+  Summation summation(const Node& node, const LimbTable& result, int strips);
   void write_coordinates(const Node& node, const LimbTable& result);
   void write_outputs(const Node& node, const Level& level, const LimbTable& result);
   void scale_outputs(const Node& node, const Level& level, const LimbTable& result);

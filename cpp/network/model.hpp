@@ -10,7 +10,7 @@
 
 namespace polyregions {
 
-// Which piece of a hinge (0 left of the kink, 1 right of it) or which feature of a maximum is in force.
+// Which side of its kink a hinge is on (0 for the left, 1 for the right), or which feature of a maximum wins.
 using State = int32_t;
 
 enum class StageKind { hinge, max, linear };
@@ -56,6 +56,15 @@ struct Stage {
   bool silent(int unit, State state) const { return kind == StageKind::hinge && slopes[state].is_zero(unit); }
 };
 
+// An affine form whose sign decides a unit: feature `plus`, less feature `minus` if there is one.
+// For a maximum, plus is the later feature, so that the earlier one wins where the form is not positive.
+struct Test {
+  int stage;
+  int plus;
+  int minus = -1;
+  auto operator<=>(const Test&) const = default;
+};
+
 // The model's coordinates z, in which the regions are about one unit from the origin:
 // chart coordinate axes[j] is centre[axes[j]] + scale[j] z[j]. Dropped coordinates stay at their centre.
 struct Coordinates {
@@ -97,6 +106,7 @@ struct Model {
   int dimension() const { return int(coordinates.axes.size()); }
   int size() const { return dimension() + 1; }  // of a homogeneous vector
   int units() const { return stages.back().first_unit + stages.back().units; }
+  int last_stage() const { return int(stages.size()) - 1; }  // that of the outputs
   int stage_of(int unit) const;
   // The first node of this depth or more.
   int first_node(int depth) const;

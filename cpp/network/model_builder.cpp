@@ -1,6 +1,5 @@
 // Turns a network's layers into a model's nodes and stages.
 #include <algorithm>
-#include <numeric>
 #include <stdexcept>
 
 #include "arithmetic/interrupt.hpp"

@@ -27,8 +27,6 @@ struct Dyadic {
   int exponent;
 };
 
-long bit_length(const Integer& value) { return long(mpz_sizeinbase(value.get_mpz_t(), 2)); }
-
 }  // namespace
 
 double limb_of(const Integer& numerator, const Integer& denominator, int index) {

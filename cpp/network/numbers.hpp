@@ -6,8 +6,8 @@
 #include <memory>
 #include <mutex>
 
-#include "arithmetic/bounds.hpp"
 #include "arithmetic/number.hpp"
+#include "bounds/rounding.hpp"
 #include "kernels/aligned.hpp"
 #include "kernels/kernels.hpp"
 
@@ -42,7 +42,6 @@ class Numbers {
   bool equal(size_t a, size_t b) const {
     return all_doubles() ? rounded_[a] == rounded_[b] : exact_[a] == exact_[b];
   }
-  // Whether some entry is so small that its product with an error bound could underflow.
   bool has_faint_entry() const { return faint_; }
 
   // Each within 2^-52 of its size, or NaN if it is too small for that.
@@ -84,7 +83,7 @@ double limb_of(const Integer& numerator, const Integer& denominator, int index);
 
 inline void Numbers::note_magnitude(double value) {
   all_zero_ &= value == 0;
-  faint_ |= value != 0 && value < kFloor && value > -kFloor;
+  faint_ |= is_faint(value);
 }
 
 }  // namespace polyregions

@@ -10,8 +10,8 @@
 namespace polyregions {
 namespace {
 
-// A slot is gathered lane by lane, and is summed even where its units are off. A dense column is neither.
-constexpr size_t kColumnsWorthOneSlot = 16;
+// A strip is gathered lane by lane, and is summed even where its units are off. A dense column is neither.
+constexpr size_t kColumnsWorthOneStrip = 16;
 
 // Calls visit(column, at) for the entries of a row within some columns, which it numbers from 0.
 void for_each_entry(const Matrix& matrix, int row, int first, int columns, const auto& visit) {
@@ -41,21 +41,21 @@ Operator::Operator(const Matrix& matrix, std::span<const int> rows, int first_co
     lengths[i / 8] = std::max(lengths[i / 8], length);
     most_terms_ = std::max(most_terms_, length);
   }
-  const size_t slots = std::accumulate(lengths.begin(), lengths.end(), size_t{0});
-  const bool is_sparse = kColumnsWorthOneSlot * slots < lengths.size() * columns;
+  const size_t strips = std::accumulate(lengths.begin(), lengths.end(), size_t{0});
+  const bool is_sparse = kColumnsWorthOneStrip * strips < lengths.size() * columns;
   kind_ = is_sparse ? Kind::sparse : Kind::dense;
-  const size_t size = is_sparse ? 8 * slots : size_t(width_) * columns;
+  const size_t size = is_sparse ? 8 * strips : size_t(width_) * columns;
   require_memory(double(size) * (matrix.entries.all_doubles() ? 12 : 36), "a layer's weights");
   weights_ = Numbers(size);
-  if (is_sparse) allot_slots(lengths);
+  if (is_sparse) allot_strips(lengths);
 
   for (size_t i = 0; i < rows.size(); ++i) {
     if (i % 256 == 255) poll_interrupt();
-    size_t slot = is_sparse ? first_slot(int(i / 8)) : 0;
+    size_t strip = is_sparse ? first_strip(int(i / 8)) : 0;
     for_each_entry(matrix, rows[i], first_column, columns, [&](int column, size_t from) {
-      const size_t at = is_sparse ? 8 * slot++ + i % 8 : size_t(column) * width_ + i;
+      const size_t at = is_sparse ? 8 * strip++ + i % 8 : size_t(column) * width_ + i;
       weights_.copy(at, matrix.entries, from);
-      if (is_sparse) slot_columns_[at] = column;
+      if (is_sparse) strip_columns_[at] = column;
     });
   }
   if (!is_sparse) return;
@@ -63,16 +63,16 @@ Operator::Operator(const Matrix& matrix, std::span<const int> rows, int first_co
   list_readers();
 }
 
-void Operator::allot_slots(std::span<const int> lengths) {
-  slot_starts_.assign(1, 0);
-  for (const int length : lengths) slot_starts_.push_back(slot_starts_.back() + length);
-  slot_columns_.assign(8 * slot_starts_.back(), -1);
+void Operator::allot_strips(std::span<const int> lengths) {
+  strip_starts_.assign(1, 0);
+  for (const int length : lengths) strip_starts_.push_back(strip_starts_.back() + length);
+  strip_columns_.assign(8 * strip_starts_.back(), -1);
 }
 
-// A lane with no weight reads what another lane of its slot does, so that it adds no dependence.
+// A lane with no weight reads what another lane of its strip does, so that it adds no dependence.
 void Operator::fill_empty_lanes() {
-  for (auto slot = slot_columns_.begin(); slot != slot_columns_.end(); slot += 8) {
-    std::replace(slot, slot + 8, -1, int(*std::max_element(slot, slot + 8)));
+  for (auto strip = strip_columns_.begin(); strip != strip_columns_.end(); strip += 8) {
+    std::replace(strip, strip + 8, -1, int(*std::max_element(strip, strip + 8)));
   }
 }
 
@@ -82,8 +82,8 @@ void Operator::list_readers() {
   const auto for_each_link = [&](const auto& visit) {
     last_reader.assign(groups, -1);
     for (int reader = 0; 8 * reader < width_; ++reader) {
-      for (size_t at = 8 * first_slot(reader); at < 8 * first_slot(reader + 1); ++at) {
-        const int group = slot_columns_[at] / 8;
+      for (size_t at = 8 * first_strip(reader); at < 8 * first_strip(reader + 1); ++at) {
+        const int group = strip_columns_[at] / 8;
         if (std::exchange(last_reader[group], reader) != reader) visit(group, reader);
       }
     }

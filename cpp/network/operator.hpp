@@ -58,9 +58,9 @@ class Operator {
 
   // Dense: the weight of a row on a column is at column * width() + row.
 
-  // Sparse: each group of eight rows has a run of slots. A slot holds a column and a weight for each row.
-  size_t first_slot(int group) const { return slot_starts_[group]; }
-  const int* slot_columns(size_t slot) const { return slot_columns_.data() + 8 * slot; }
+  // Sparse: each group of eight rows has a run of strips. A strip holds a column and a weight for each row.
+  size_t first_strip(int group) const { return strip_starts_[group]; }
+  const int* strip_columns(size_t strip) const { return strip_columns_.data() + 8 * strip; }
   // The groups of rows that read from a group of eight columns.
   std::span<const int> readers(int group) const {
     return {readers_.data() + reader_starts_[group], readers_.data() + reader_starts_[group + 1]};
@@ -70,15 +70,15 @@ class Operator {
   const Windows& windows() const { return windows_; }
 
  private:
-  void allot_slots(std::span<const int> lengths);
+  void allot_strips(std::span<const int> lengths);
   void fill_empty_lanes();
   void list_readers();
 
   Kind kind_;
   int width_, columns_, most_terms_ = 0;
   Numbers weights_;
-  std::vector<size_t> slot_starts_, reader_starts_;
-  std::vector<int> slot_columns_, readers_;
+  std::vector<size_t> strip_starts_, reader_starts_;
+  std::vector<int> strip_columns_, readers_;
   Windows windows_;
 };
 
@@ -89,8 +89,8 @@ void Operator::for_each_term(int row, const auto& visit) const {
   if (kind_ == Kind::dense) {
     for (int column = 0; column < columns_; ++column) offer(column, size_t(column) * width_ + row);
   } else if (kind_ == Kind::sparse) {
-    const size_t end = 8 * first_slot(row / 8 + 1);
-    for (size_t at = 8 * first_slot(row / 8) + row % 8; at < end; at += 8) offer(slot_columns_[at], at);
+    const size_t end = 8 * first_strip(row / 8 + 1);
+    for (size_t at = 8 * first_strip(row / 8) + row % 8; at < end; at += 8) offer(strip_columns_[at], at);
   } else {
     const Windows& w = windows_;
     const int group = row / w.positions / w.filters, filter = row / w.positions % w.filters;

@@ -21,7 +21,7 @@ double guess_loss(double term_bits) { return std::max(0.0, term_bits / 2 - 0.8);
 
 PrecisionPlan::PrecisionPlan(const Model& model)
     : model_(model),
-      last_(std::max(0, int(model.stages.size()) - 1 - (model.stages.back().kind == StageKind::linear))),
+      last_(std::max(0, model.last_stage() - (model.stages.back().kind == StageKind::linear))),
       target_(kLeastTarget),
       term_bits_(model.stages.size(), 1) {
   for (const Node& node : model.nodes) {
@@ -40,12 +40,12 @@ double PrecisionPlan::accuracy_of_sums(int stage, int limbs) const {
 
 int PrecisionPlan::limbs_for(int stage, double accuracy) const {
   int limbs = 1;
-  while (limbs < kOutOfReach && accuracy_of_sums(stage, limbs) - losses_[stage] < accuracy) ++limbs;
+  while (limbs < kUnattainable && accuracy_of_sums(stage, limbs) - losses_[stage] < accuracy) ++limbs;
   return limbs;
 }
 
 bool PrecisionPlan::falls_short(int stage, double measured) const {
-  return stage <= last_ && limbs_[stage] != kOutOfReach && measured < accuracy(stage) - kTolerated;
+  return stage <= last_ && limbs_[stage] != kUnattainable && measured < accuracy(stage) - kTolerated;
 }
 
 void PrecisionPlan::plan() {

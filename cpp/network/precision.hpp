@@ -11,7 +11,7 @@ namespace polyregions {
 class PrecisionPlan {
  public:
   // For an accuracy that no number of limbs gives.
-  static constexpr int kOutOfReach = kMostLimbs + 1;
+  static constexpr int kUnattainable = kMostLimbs + 1;
 
   explicit PrecisionPlan(const Model& model);
 

@@ -15,8 +15,6 @@ int RunningSum::node_after(const Model& model, int stage) {
   return Node::kNone;
 }
 
-// The sum is its start plus m products weight * (slope * feature). Each term meets at most m + 2 roundings
-// and two conversions from rationals, which is (m + 6) u to first order.
 RunningSum::RunningSum(const Model& model, int node, FloatForms& forms, const Kernels& kernels,
                        bool certified)
     : node_(node),
@@ -27,7 +25,7 @@ RunningSum::RunningSum(const Model& model, int node, FloatForms& forms, const Ke
       certified_(certified),
       has_fixed_start_(sum_.addend == Node::kNone),
       size_(model.size()),
-      roundoff_((stage_.units + 8) * kUnitRoundoff),
+      error_(stage_.units),
       weights_(sum_.weights->weights().rounded()),
       slopes_{} {
   for (const State state : {0, 1}) {
@@ -43,12 +41,11 @@ void RunningSum::write_start() {
     start_.assign((size + 1) * width, 0);
     if (sum_.biases) std::copy_n(sum_.biases->rounded(), width, &start_[(size - 1) * width]);
   }
-  // The error that a faint weight passes on could itself underflow.
-  const bool needs_floor = sum_.weights->weights().has_faint_entry();
+  const bool has_faint_weight = sum_.weights->weights().has_faint_entry();
   for (size_t j = 0; j < width; ++j) {
     double magnitude = 0, &error = start_[size * width + j];
     for (size_t c = 0; c < size; ++c) magnitude += std::abs(start_[c * width + j]);
-    error = (error + roundoff_ * magnitude + (needs_floor || magnitude != 0 ? kFloor : 0)) * kSlack;
+    error = error_.of_start(error, magnitude, has_faint_weight);
   }
 }
 
@@ -67,13 +64,11 @@ RunningSum::Prefix RunningSum::begin(const State* states, const uint8_t* open) {
   } else if (!has_fixed_start_) {
     write_start();
   }
-  const Outputs job{features, stage_.units, states, {slopes_[0], slopes_[1]}, roundoff_, outputs_.data()};
+  const Outputs job{features,        stage_.units,   states, {slopes_[0], slopes_[1]},
+                    error_.roundoff, outputs_.data()};
   return {start_.data(), 0, kernels_.emit(job, open, live_.data())};
 }
 
-// With weight w on the output s f of a unit, the sum's error grows by at most |w s| (error of f + roundoff
-// |f|): the first term is inherited, the second is this term's part in all roundings. The margin is that
-// without |w|. Kernels::emit does the same for many units at once.
 void RunningSum::decide(int unit, State state, Prefix& prefix) {
   const double slope = slopes_[0] ? slopes_[state][unit] : 1;
   if (slope == 0) return;
@@ -87,7 +82,7 @@ void RunningSum::decide(int unit, State state, Prefix& prefix) {
     output[c * stride] = slope * feature[c * width];
     magnitude += std::abs(feature[c * width]);
   }
-  output[size * stride] = (std::abs(slope) * (error + roundoff_ * magnitude) + kFloor) * kSlack;
+  output[size * stride] = error_.of_unit(slope, error, magnitude);
   live_[prefix.decided++] = unit;
 }
 

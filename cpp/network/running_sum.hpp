@@ -39,7 +39,7 @@ class RunningSum {
   const Kernels& kernels_;
   const bool certified_, has_fixed_start_;
   const int size_;
-  const double roundoff_;
+  const RunningSumError error_;
   const double *weights_, *slopes_[2];
   const double* features_ = nullptr;
   Doubles start_, outputs_;

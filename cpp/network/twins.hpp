@@ -4,10 +4,10 @@
 
 namespace polyregions {
 
-// Proves one form of a node a multiple of another on every path, from the network's weights alone: they are
-// the same sums of such forms. Pooling is full of equal ones, in its padding and on the plain parts of an
-// image, and units are often duplicated or negated. No float can prove that, and integers would have to in
-// every cell.
+// Proves from the weights alone that one form of a node is a multiple of another on every path, because both
+// are the same sum of forms that are such multiples. This is common: pooling compares equal forms in its
+// padding and on the plain parts of an image, and units are often duplicated or negated. Floats cannot prove
+// such a tie, and integers would have to prove it again in every cell.
 class Twins {
  public:
   // The forms that depend on no state must be up to date whenever this is asked.

@@ -63,10 +63,10 @@ Rational signed_power_sum(const Rational& first, const Rational& step, const Int
   return sum_of_first(count) - 2 * sum_of_first(negatives);
 }
 
-// The wave runs from 0 at each even integer to 1 at each odd one. This is line - wave on [cell, cell + 1].
-Line minus_wave(const Line& line, const Integer& cell) {
-  if (mpz_even_p(cell.get_mpz_t())) return {line.slope - 1, line.intercept + cell};
-  return {line.slope + 1, line.intercept - cell - 1};
+// The wave runs from 0 at each even integer to 1 at each odd one. This is line - wave on [left, left + 1].
+Line minus_wave(const Line& line, const Integer& left) {
+  if (mpz_even_p(left.get_mpz_t())) return {line.slope - 1, line.intercept + left};
+  return {line.slope + 1, line.intercept - left - 1};
 }
 
 // The integral of |line - wave| from lower to upper.
@@ -74,13 +74,14 @@ Rational area_against_wave(const Line& line, const Rational& lower, const Ration
   const Integer first = ceiling_of(lower), last = floor_of(upper);
   if (first > last) return area(minus_wave(line, last), lower, upper);
   Rational sum = area(minus_wave(line, first - 1), lower, first) + area(minus_wave(line, last), last, upper);
-  // In every second whole cell the gap has the same slope s, and its starting values v are an arithmetic
-  // progression. The cell's area is |v| if s = 0, and otherwise the growth of v|v| / (2s) from v to v + s.
+  // In every second interval between integers the gap has the same slope s, and its starting values v are an
+  // arithmetic progression. An interval's area is |v| if s = 0, and otherwise the growth of v|v| / (2s) from
+  // v to v + s.
   const Rational step = 2 * line.slope;
-  for (const Integer& cell : {first, Integer(first + 1)}) {
-    const Integer count = (last - cell + 1) / 2;
-    const Line gap = minus_wave(line, cell);
-    const Rational start = gap.at(cell);
+  for (const Integer& left : {first, Integer(first + 1)}) {
+    const Integer count = (last - left + 1) / 2;
+    const Line gap = minus_wave(line, left);
+    const Rational start = gap.at(left);
     if (sgn(gap.slope) == 0) {
       sum += signed_power_sum(start, step, count, 1);
     } else {

@@ -7,12 +7,9 @@
 namespace polyregions {
 namespace {
 
-using quad::at;
-using quad::kLanes;
-using quad::Lanes;
-
 constexpr int kSweeps = 24, kThoroughSweeps = 2000;
-constexpr double kOverRelaxation = 1.5, kPartTolerance = 0x1p-40;
+// These only guide the search for multipliers.
+constexpr double kOverRelaxation = 1.5, kPartTolerance = 0x1p-40, kClearlyOutside = 1 + 0x1p-24;
 
 POLYREGIONS_CLONED double product_of(const double* a, const double* b, int width) {
   return quad::dot(a, b, width);
@@ -56,7 +53,7 @@ bool BallHull::fit(Features& features, Cells& cells) {
   ball_.narrow(lower_, upper_);
   reach = 1;
   for (int j = 0; j < dimension_; ++j) reach = std::max({reach, std::abs(lower_[j]), std::abs(upper_[j])});
-  if (!(reach + ball_.radius() < 1 / kFloor)) return false;
+  if (!is_far_from_overflow(reach + ball_.radius())) return false;
   const bool holds_domain = ball_.norm() == Norm::infinity && lower_ == domain_box_.outer_lower &&
                             upper_ == domain_box_.outer_upper;
   empty = !holds_domain && row_count_ > domain_row_count_ && rows_miss_ball();
@@ -65,8 +62,8 @@ bool BallHull::fit(Features& features, Cells& cells) {
 
 double BallHull::upper_on_ball(const double* form, double sign) {
   for (size_t j = 0; j < form_.size(); ++j) scratch_[j] = sign * form[j];
-  const double share = take_share(scratch_.data()), rest = ProgramHull::range(scratch_.data()).upper;
-  return share + rest + 2 * kEpsilon * (std::abs(share) + std::abs(rest));
+  const double share = take_share(scratch_.data());
+  return sum_above(share, ProgramHull::range(scratch_.data()).upper);
 }
 
 Range BallHull::range(const double* form) {
@@ -77,12 +74,11 @@ Range BallHull::range(const double* form) {
 // The form is below a level if the rows miss the ball once "form >= level" is one of them.
 double BallHull::upper(const double* form, double enough) {
   if (ball_.norm() == Norm::infinity) return ProgramHull::upper(form, enough);
-  const double on_ball = upper_on_ball(form, 1), level = enough - (0x1p-10 * std::abs(enough) + kFloor);
+  const double on_ball = upper_on_ball(form, 1), level = enough - 0x1p-10 * std::abs(enough);
   if (on_ball < enough || row_count_ == 0 || !std::isfinite(level)) return on_ball;
   std::copy_n(form, size, form_.begin());
-  form_[dimension_] -= level;
-  if (!spare_row().assign(std::span(form_).first(size), kEpsilon * std::abs(form_[dimension_])))
-    return on_ball;
+  const double error = subtract_level(form_[dimension_], 0, level);
+  if (!spare_row().assign(std::span(form_).first(size), error)) return on_ball;
   ++row_count_;
   const bool is_below = rows_miss_ball();
   --row_count_;
@@ -95,27 +91,28 @@ bool BallHull::rows_miss_ball() {
   for (int i = 0; i < row_count_; ++i) at_centre_.push_back(rows_[i].value_at(ball_.centre.data()));
   if (!(ball_.norm() == Norm::two ? guess_by_ascent() : guess_by_simplex())) return false;
   std::ranges::fill(form_, 0);
-  const auto [fixed, per_reach] = bound_by_multipliers(form_.data());
-  return fixed + per_reach * reach * kSlack < 0 && std::isfinite(fixed);
+  return bound_by_multipliers(form_.data()).at(reach) < 0;
 }
 
 // Finds the nearest point of the cube in the 1-norm, or that the rows have none.
 bool BallHull::guess_by_simplex() {
   const int n = dimension_;
-  parts_.reset(2 * n);
   costs_.resize(2 * n);
+  steps_.assign(2 * n, 0);
   const double largest = std::ranges::max(ball_.scale);
   for (int j = 0; j < n; ++j) {
-    parts_.set_nonbasic(j, {0, 0, std::max(0.0, upper_[j] - ball_.centre[j]), j});
-    parts_.set_nonbasic(n + j, {0, 0, std::max(0.0, ball_.centre[j] - lower_[j]), n + j});
+    scratch_[j] = std::max(0.0, upper_[j] - ball_.centre[j]);
+    scratch_[n + j] = std::max(0.0, ball_.centre[j] - lower_[j]);
     costs_[j] = costs_[n + j] = ball_.scale[j] / largest;
   }
+  parts_.reset(2 * n, steps_.data(), scratch_.data());
   for (int i = 0; i < row_count_; ++i) {
     for (int j = 0; j < n; ++j) scratch_[n + j] = -(scratch_[j] = rows_[i].slopes[j]);
     parts_.add_row(scratch_.data(), at_centre_[i], 0);
   }
   const FloatSimplex::Outcome outcome = simplex_.minimize(parts_, costs_, kPartTolerance);
-  if (outcome == FloatSimplex::Outcome::infeasible && refutation_.read(parts_, simplex_.culprit())) {
+  if (outcome == FloatSimplex::Outcome::infeasible &&
+      parts_.read_refutation(simplex_.culprit(), refutation_)) {
     for (const auto& [row, weight] : refutation_.shares) multipliers_[row] = weight;
     return true;
   }
@@ -154,7 +151,7 @@ bool BallHull::guess_by_ascent() {
       if (multipliers_[i] > 0)
         dual -= multipliers_[i] * (at_centre_[i] + product_of(rows_[i].slopes.data(), steps_.data(), width));
     }
-    if (dual > radius * radius / 2 * kSlack) return true;
+    if (dual > radius * radius / 2 * kClearlyOutside) return true;
     if (std::sqrt(square) + (is_thorough_ ? 4096 : 4) * travel < radius) return false;
   }
   return true;

@@ -1,18 +1,18 @@
 // The hull of the part of a cell that lies in a ball. Bounds on it say nothing about the rest of the cell.
 #pragma once
 
-#include "pruning/ball.hpp"
+#include "bounds/ball.hpp"
+#include "bounds/refutation.hpp"
 #include "pruning/program_hull.hpp"
-#include "simplex/refutation.hpp"
 
 namespace polyregions {
 
-// The multipliers come from the search for the cell's nearest point, and the ball takes its share of their
-// combination before the box bounds the rest.
+// As ProgramHull, but the multipliers come from a search for the point of the cell that is nearest to the
+// centre. Their combination is bounded in two shares, one on the ball and one on the box.
 class BallHull final : public ProgramHull {
  public:
-  // While `is_thorough`, it tries for long before it gives up on a proof. That and the ball's radius may
-  // change before any `fit`.
+  // While `is_thorough` is set, it searches much longer for a proof. The caller may change that flag and the
+  // ball's radius before any `fit`.
   BallHull(const Model& model, Ball& ball, const bool& is_thorough);
 
   bool fit(Features& features, Cells& cells) override;

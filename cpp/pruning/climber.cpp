@@ -34,7 +34,7 @@ bool ExactPoint::place(std::span<const double> point) {
 }
 
 Rational ExactPoint::feature(int feature) {
-  const int last = int(problem_.model.stages.size()) - 1;
+  const int last = problem_.model.last_stage();
   return Rational(dot(features_->exact().pull_back(last, feature), coordinates_)) /
          (coordinates_.back() * features_->exact().scale(last));
 }
@@ -163,9 +163,9 @@ double Climber::climb_from(std::span<const double> start, const Scorer& scorer) 
   return climb(evaluate(scorer), scorer);
 }
 
-// Moves, ever less far, towards the nearest point at which the objective's present linear piece is positive
-// (Croce and Hein 2020). If that fails, it samples. Then it bisects the rays through its best and its last
-// point.
+// Takes shrinking steps towards the nearest point at which the objective's present affine map is positive
+// (Croce and Hein 2020). If no step finds a positive value, it tries random points. Last, it bisects the rays
+// from the centre through its best point and its last one.
 double Climber::approach(Ball& ball, Objective objective) {
   const Scorer scorer = [&](const double* outputs) {
     return Score{outputs[objective.plus] - outputs[objective.minus], objective};

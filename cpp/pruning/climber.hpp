@@ -4,10 +4,10 @@
 #include <functional>
 #include <random>
 
-#include "pruning/ball.hpp"
+#include "bounds/ball.hpp"
+#include "bounds/rows.hpp"
 #include "pruning/enclosure.hpp"
 #include "search/locator.hpp"
-#include "simplex/float_row.hpp"
 
 namespace polyregions {
 

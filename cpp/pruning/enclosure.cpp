@@ -16,10 +16,6 @@ constexpr double kMostNoiseCoefficients = 0x1p22, kNegligibleRemainder = 0x1p-36
 // The weights of a mixture are multiples of this, so that their sum is exact.
 constexpr double kMixtureStep = 0x1p-30;
 
-POLYREGIONS_CLONED double norm_of(const double* entries, int length) {
-  return quad::one_norm(entries, length);
-}
-
 POLYREGIONS_CLONED void add_scaled(double* sum, double factor, const double* term, int length) {
   quad::add_multiple(sum, factor, term, length);
 }
@@ -165,7 +161,8 @@ void Enclosure::add_up(int index) {
   }
 }
 
-// The last sums round by a unit in their last place. That keeps the sign, and `pass_stage` covers the rest.
+// The last two sums here round by a unit in their last place. That cannot change a sign, and `pass_stage`
+// allows for it in all other uses.
 inline Range Enclosure::range_of(const Form& form, Range range, double noise_norm) {
   const double spread = (noise_norm + form.error) * kSlack;
   if (can_tighten_ && range.lower < spread && range.upper > -spread) {
@@ -185,16 +182,16 @@ Range Enclosure::range_of_difference(const Form& a, const Form& b, int length) {
 }
 
 // For a range across the kink. Less any multiple of its feature, a hinge is extreme at the kink or at an end
-// of the range. A convex hinge lies above both its pieces, and a concave one below them.
+// of the range. A convex hinge lies above both its lines, and a concave one below them.
 inline void Enclosure::relax_hinge(double left, double right, Range range, Relaxation& relaxation,
                                    Range& remainder) {
   const auto [lower, upper] = range;
   const double slope = (right * upper - left * lower) / (upper - lower);
   const double at_lower = (left - slope) * lower, at_upper = (right - slope) * upper;
   remainder = {std::min({0.0, at_lower, at_upper}), std::max({0.0, at_lower, at_upper})};
-  const Line piece{upper > -lower ? right : left, 0};
-  relaxation = left < right ? Relaxation{piece, {slope, remainder.upper}, slope, {left, right}}
-                            : Relaxation{{slope, remainder.lower}, piece, slope, {right, left}};
+  const Line tangent{upper > -lower ? right : left, 0};
+  relaxation = left < right ? Relaxation{tangent, {slope, remainder.upper}, slope, {left, right}}
+                            : Relaxation{{slope, remainder.lower}, tangent, slope, {right, left}};
 }
 
 void Enclosure::relax_hinges(const Stage& stage, const Level& features, Level& outputs) {
@@ -220,8 +217,9 @@ void Enclosure::relax_hinges(const Stage& stage, const Level& features, Level& o
   }
 }
 
-// A maximum is at least any mixture of its features, and exceeds it by no more than some feature does. A
-// feature that is never above the leader plays no part.
+// A maximum is at least any weighted mean of its features, which we call a mixture. It exceeds that by at
+// most the largest lead of a feature over it. The leader is the feature that seems highest, and a feature
+// that is never above the leader is left out.
 void Enclosure::relax_maximum(const Stage& stage, const Level& features, int unit, Level& outputs) {
   const int length = features.length;
   const auto feature = [&](int k) { return form_of(features, stage.feature(unit, k)); };

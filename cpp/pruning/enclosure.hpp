@@ -13,10 +13,11 @@ struct Objective {
   int plus = -1, minus = -1;
 };
 
-// A zonotope goes forwards from the forms that the path knows, to find each unit's range (Singh and others
-// 2018). The range gives a line above the unit and one below it, and those carry an objective backwards to
-// one affine form on the hull (Zhang and others 2018). Any slopes would do for that. Only offsets and
-// roundings need bounds.
+// Works in two passes. The first carries a zonotope forwards from the forms that the path knows, to find the
+// range of each unit (Singh and others 2018). That range gives a line above the unit and one below it. The
+// second pass uses those lines to carry an objective backwards, to one affine form on the hull (Zhang and
+// others 2018). The bound holds for any slopes of the lines, so only their offsets and the roundings need
+// proofs.
 class Enclosure {
  public:
   Enclosure(Features& features, Cells& cells, std::unique_ptr<Hull> hull);
@@ -25,18 +26,20 @@ class Enclosure {
   // overflow. Otherwise all that follows is about that cell.
   bool enclose(int stage);
 
-  // If this is negative, the objective is below the level on the whole closed cell. On a flat hull, it bounds
-  // the objective less the level. It is never NaN, and it need not try for less than `enough`.
+  // If this is negative, the objective is below the level on the whole closed cell. On a bounded cell, it
+  // bounds the objective less the level. It is never NaN, and it need not try for less than `enough`.
   double excess(Objective objective, double level, double enough = 0);
   bool stays_below(Objective objective, double level) { return excess(objective, level) < 0; }
-  double supremum(Objective objective) { return hull_->flat ? excess(objective, 0, -kInfinity) : kInfinity; }
+  double supremum(Objective objective) {
+    return hull_->bounded ? excess(objective, 0, -kInfinity) : kInfinity;
+  }
 
   // At each point z of the closed cell, the objective less the level is at most form . (z, 1) + margin.
   struct AffineBound {
     Doubles form;
     double margin = kInfinity;
   };
-  // That of the last call of `excess`. False if there is none, as when the hull is not flat.
+  // That of the last call of `excess`. False if there is none, as when the cell is unbounded.
   bool copy_last_bound(AffineBound& bound) const;
 
   // For each of the model's coordinates, a bound on the magnitude of an output's slope in every region of the

@@ -14,14 +14,13 @@ constexpr int kPointsWorthABox = 16;
 
 // This leaves out the form's constant, and all errors.
 POLYREGIONS_INLINED Range range_at_points(const double* form, int size, const double* points, int count) {
-  using quad::Lanes;
   Lanes lowest = Lanes{} + kInfinity, highest = -lowest;
   for (int first = 0; first < count; first += 8) {
     Lanes a = {}, b = {};
     const double* row = points + first;
     for (int c = 0; c + 1 < size; ++c, row += count) {
-      a += form[c] * quad::at(row);
-      b += form[c] * quad::at(row + 4);
+      a += form[c] * at(row);
+      b += form[c] * at(row + 4);
     }
     const Lanes less = a < b ? a : b, more = a > b ? a : b;
     lowest = less < lowest ? less : lowest;
@@ -33,17 +32,12 @@ POLYREGIONS_INLINED Range range_at_points(const double* form, int size, const do
 struct Points {
   const double *rows, *corners;
   int size, distinct, count;  // the rest of a row repeats its first point
-  double blur, reach;
+  RangeError error;
 };
-
-// A value errs by `blur` for each unit of the form's 1-norm, and by the roundings of its sum.
-POLYREGIONS_INLINED double error_for_each_norm(const Points& points) {
-  return (points.blur + 2 * points.reach * ((points.size + kExtraRoundings) * kUnitRoundoff)) * kSlack;
-}
 
 POLYREGIONS_INLINED Range range_of(const double* form, const Points& points, const double* margin) {
   const int length = quad::padded(points.size);
-  const double error = quad::one_norm(form, length) * error_for_each_norm(points) + kFloor;
+  const double error = quad::one_norm(form, length) * points.error.per_norm + points.error.fixed;
   const double constant = form[points.size - 1];
   if (margin) {
     // Each end is the value at a corner, whose coordinates are those of points. So it errs no more than
@@ -59,7 +53,6 @@ POLYREGIONS_INLINED Range range_of(const double* form, const Points& points, con
 // A cell in space has so few points that it pays to give each of four forms a lane.
 POLYREGIONS_INLINED void four_ranges_in_space(const double* forms, size_t stride, const Points& points,
                                               Range* found) {
-  using quad::Lanes;
   const double *f = forms, *g = f + stride, *h = g + stride, *i = h + stride;
   const Lanes a{f[0], g[0], h[0], i[0]}, b{f[1], g[1], h[1], i[1]}, c{f[2], g[2], h[2], i[2]};
   const Lanes constant{f[3], g[3], h[3], i[3]};
@@ -72,7 +65,7 @@ POLYREGIONS_INLINED void four_ranges_in_space(const double* forms, size_t stride
     lowest = value < lowest ? value : lowest;
     highest = value > highest ? value : highest;
   }
-  const Lanes error = norm * error_for_each_norm(points) + kFloor;
+  const Lanes error = norm * points.error.per_norm + points.error.fixed;
   const Lanes lower = lowest + constant - error, upper = highest + constant + error;
   for (int k = 0; k < 4; ++k) found[k] = {lower[k], upper[k]};
 }
@@ -90,10 +83,10 @@ POLYREGIONS_CLONED void find_corners(const double* rows, int size, int count, do
   const int length = quad::padded(size);
   std::fill_n(corners, 2 * length, 0);
   for (int c = 0; c + 1 < size; ++c, rows += count) {
-    quad::Lanes lowest = quad::at(rows), highest = lowest;
-    for (int v = quad::kLanes; v < count; v += quad::kLanes) {
-      lowest = quad::at(rows + v) < lowest ? quad::at(rows + v) : lowest;
-      highest = quad::at(rows + v) > highest ? quad::at(rows + v) : highest;
+    Lanes lowest = at(rows), highest = lowest;
+    for (int v = kLanes; v < count; v += kLanes) {
+      lowest = at(rows + v) < lowest ? at(rows + v) : lowest;
+      highest = at(rows + v) > highest ? at(rows + v) : highest;
     }
     corners[c] = quad::least(lowest);
     corners[length + c] = quad::greatest(highest);
@@ -107,37 +100,35 @@ std::unique_ptr<Hull> make_hull(const Model& model, Cells& cells) {
   return std::make_unique<ProgramHull>(model);
 }
 
-// A multiple (x*, w*) of the true vertex is within r of the record (x, w). If the hull is not flat, that
-// multiple is the hull's point. Otherwise the point is x* / w*, and with z = x / w each coordinate errs by
-//   |z (w* - w) - (x* - x)| / w* <= r (1 + |z|) / (w - r),
-// and by the two roundings of the quotient.
+// For an unbounded cell, the hull's points are the multiples of the true vertices that their records stand
+// for.
 bool VertexHull::fit(Features& features, Cells& cells) {
   const Polytope& cell = cells.vertices()->polytope();
   Geometry& geometry = cells.vertices()->geometry();
   if (!cell.lines.empty()) return false;
   const int dimension = features.model().dimension();
   const auto record_of = [&](int vertex) { return geometry.record(cell.vertices[vertex]); };
-  flat = true;
-  for (int v = 0; v < cell.vertex_count; ++v)
-    flat &= record_of(v)[kCoordinates + dimension] > 2 * record_of(v)[kRadius] + kFloor;
-  size = dimension + (flat ? 1 : 2);
+  bounded = true;
+  for (int v = 0; v < cell.vertex_count; ++v) bounded &= is_surely_finite(record_of(v), dimension);
+  size = dimension + (bounded ? 1 : 2);
   distinct_ = cell.vertex_count;
   count_ = padded(distinct_);
   double* points = room(points_, size_t(size) * count_);
   reach = 1;
-  blur_ = 0;
+  double blur = 0;  // bounds the error of each coordinate
   for (int v = 0; v < distinct_; ++v) {
     const double* record = record_of(v);
     const double radius = record[kRadius], weight = record[kCoordinates + dimension];
-    const double factor = flat ? 1 / weight : 1;
+    const double factor = bounded ? 1 / weight : 1;
     double extent = 1;
     for (int c = 0; c + 1 < size; ++c)
       extent += std::abs(points[size_t(c) * count_ + v] = record[kCoordinates + c] * factor);
-    const double error = flat ? (radius / (weight - radius) + 2 * kEpsilon) * extent * kSlack : radius;
-    if (!(extent + error < 1 / kFloor)) return false;
-    blur_ = std::max(blur_, error);
-    reach = std::max(reach, (extent + error) * kSlack);
+    const double error = bounded ? position_error(radius, weight, extent) : radius;
+    if (!is_far_from_overflow(extent + error)) return false;
+    blur = std::max(blur, error);
+    reach = std::max(reach, inflated(extent + error));
   }
+  error_ = RangeError(size, reach, blur);
   for (int c = 0; c + 1 < size; ++c, points += count_)
     std::fill(points + distinct_, points + count_, points[0]);
   return true;
@@ -145,8 +136,7 @@ bool VertexHull::fit(Features& features, Cells& cells) {
 
 Range VertexHull::range(const double* form) {
   Range found;
-  find_ranges(form, 0, nullptr, {&found, 1},
-              {points_.data(), nullptr, size, distinct_, count_, blur_, reach});
+  find_ranges(form, 0, nullptr, {&found, 1}, {points_.data(), nullptr, size, distinct_, count_, error_});
   return found;
 }
 
@@ -154,7 +144,7 @@ void VertexHull::ranges(const double* forms, size_t stride, const double* margin
   const bool tries_box = size != 4 && count_ > kPointsWorthABox;  // space has its own loop
   if (tries_box) find_corners(points_.data(), size, count_, room(corners_, 2 * quad::padded(size)));
   find_ranges(forms, stride, tries_box ? margins : nullptr, found,
-              {points_.data(), corners_.data(), size, distinct_, count_, blur_, reach});
+              {points_.data(), corners_.data(), size, distinct_, count_, error_});
 }
 
 }  // namespace polyregions

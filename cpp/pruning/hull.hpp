@@ -3,35 +3,18 @@
 
 #include <memory>
 
+#include "bounds/rows.hpp"
 #include "cells/cells.hpp"
-#include "kernels/lanes.hpp"
 
 namespace polyregions {
-
-struct Range {
-  double lower, upper;
-};
-
-// Without the form's constant, and without any error. The sides are padded with zeros.
-POLYREGIONS_INLINED Range range_in_box(const double* form, int length, const double* lower,
-                                       const double* upper) {
-  using quad::at;
-  quad::Lanes lowest = {}, highest = {};
-  for (int j = 0; j < length; j += quad::kLanes) {
-    const quad::Lanes a = at(form + j) * at(lower + j), b = at(form + j) * at(upper + j);
-    lowest += a < b ? a : b;
-    highest += a > b ? a : b;
-  }
-  return {quad::total(lowest), quad::total(highest)};
-}
 
 // Let (z, t) be homogeneous coordinates. Every point (z, 1) of the closed cell is a positive multiple of a
 // point of the hull. With its biases times t, a network is positively homogeneous, so a sign that it keeps on
 // the hull it keeps on the cell.
 //
-// A form has a coefficient for each of z and t. If the hull is `flat`, then t = 1 all over it, and it simply
-// holds the cell. Otherwise a form has one more coefficient, its constant. Forms are padded with zeros to a
-// multiple of four. A bound may be NaN or infinite, and then says nothing.
+// A form has a coefficient for each of z and t. If the cell is `bounded`, then t = 1 all over the hull, which
+// simply holds the cell. Otherwise a form has one more coefficient, its constant. Forms are padded with zeros
+// to a multiple of four. A bound may be NaN or infinite, and then says nothing.
 class Hull {
  public:
   virtual ~Hull() = default;
@@ -40,7 +23,8 @@ class Hull {
   virtual bool fit(Features& features, Cells& cells) = 0;
 
   virtual Range range(const double* form) = 0;
-  // Of forms, each `stride` after the one before. A range may be looser if it stays its margin clear of zero.
+  // Of forms, each `stride` after the one before. A range may be looser than need be if it
+  // stays farther from zero than its margin.
   virtual void ranges(const double* forms, size_t stride, const double* /*margins*/, std::span<Range> found) {
     for (size_t k = 0; k < found.size(); ++k) found[k] = range(forms + k * stride);
   }
@@ -49,10 +33,10 @@ class Hull {
   // It need not try for less than `enough`.
   virtual double upper(const double* form, double /*enough*/) { return range(form).upper; }
 
-  bool flat = true;
-  bool empty = false;  // only a hull of part of the cell can be
-  int size = 0;        // the coefficients of a form; the last is its constant
-  double reach = 1;    // at least 1, and at least each coordinate's magnitude
+  bool bounded = true;  // the cell is known to be
+  bool empty = false;   // only a hull of part of the cell can be
+  int size = 0;         // the coefficients of a form; the last is its constant
+  double reach = 1;     // at least 1, and at least each coordinate's magnitude
 };
 
 // For the kind of cell.
@@ -69,7 +53,7 @@ class VertexHull final : public Hull {
   Doubles points_;   // a row of `count_` for each coordinate
   Doubles corners_;  // the least and then the greatest of each row, both padded as forms are
   int distinct_ = 0, count_ = 0;
-  double blur_ = 0;  // bounds the error of each coordinate
+  RangeError error_{0, 0, 0};
 };
 
 }  // namespace polyregions

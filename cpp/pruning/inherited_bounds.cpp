@@ -12,7 +12,7 @@ bool InheritedBounds::take(int stage, Features& features, Cells& cells) {
   if (stage < 0 || stage >= int(levels_.size()) || levels_[stage].version != features.version(stage))
     return false;
   taken_ = &levels_[stage];
-  return cells.vertices() && hull_.fit(features, cells) && hull_.flat;
+  return cells.vertices() && hull_.fit(features, cells) && hull_.bounded;
 }
 
 // Rounding keeps the sign of a sum.

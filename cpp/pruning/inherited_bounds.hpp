@@ -4,9 +4,10 @@
 
 namespace polyregions {
 
-// An affine bound that fails to settle a cell as it enters a stage still holds on all that the stage cuts
-// from it. There it often succeeds, for a small share of the price of an enclosure. This keeps one for each
-// stage and output, for bounded cells with vertices.
+// When a cell enters a stage, an enclosure gives an affine bound on each output. If that does not settle the
+// cell, it still holds on every part that the stage cuts from the cell, and often settles such a part for far
+// less than a new enclosure costs. This keeps one bound for each stage and output. It serves only bounded
+// cells with vertices.
 class InheritedBounds {
  public:
   // Keeps the bound that the enclosure last found. Its cell must be the one that entered the stage.

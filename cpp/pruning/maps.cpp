@@ -9,10 +9,6 @@
 namespace polyregions {
 namespace {
 
-using quad::at;
-using quad::kLanes;
-using quad::Lanes;
-
 // A sum of more products than this looks for an interrupt on its way.
 constexpr size_t kProductsPerPoll = 1 << 20;
 

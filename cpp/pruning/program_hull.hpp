@@ -1,15 +1,19 @@
 // The hull of a cell that has no list of vertices: a box, and the cell's inequalities.
 #pragma once
 
+#include "bounds/rows.hpp"
 #include "pruning/hull.hpp"
-#include "simplex/float_row.hpp"
 #include "simplex/float_simplex.hpp"
 
 namespace polyregions {
 
+// Writes a cut as a row that is positive in the cell. False if floats cannot hold it. `form` is scratch
+// space.
+bool load_row(const Features& features, const Cut& cut, std::span<double> form, FloatRow& row);
+
 // A form f is at most f + the sum of y[i] row[i] on the cell, for any multipliers y >= 0, and that is bounded
 // on the box. The simplex method only suggests the multipliers (Neumaier and Shcherbina 2004).
-// The hull is always flat, so there is none for an unbounded cell.
+// The hull is always bounded, so there is none for an unbounded cell.
 class ProgramHull : public Hull {
  public:
   explicit ProgramHull(const Model& model, bool closes_box = true);
@@ -20,20 +24,15 @@ class ProgramHull : public Hull {
   double upper(const double* form, double enough) override;
 
  protected:
-  // At each point z of the cell, a form is at most fixed + per_reach * max(1, |z|), in the maximum norm.
-  struct Bound {
-    double fixed, per_reach;
-  };
-
   // As Ball::take_share, for a hull that is smaller than its box.
   virtual double take_share(double* /*slopes*/) { return 0; }
 
   FloatRow& spare_row();
   void load_cell(Features& features, Cells& cells);
   bool close_box();
-  void start_tableau();
+
   bool find_multipliers(const double* form);
-  Bound bound_by_multipliers(const double* form);
+  Combination::Bound bound_by_multipliers(const double* form);
 
   const int dimension_;
   FloatBox domain_box_;  // of which only the outer sides are used

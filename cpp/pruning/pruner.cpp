@@ -9,6 +9,8 @@ constexpr int kFailuresForEachPause = 16;
 
 // With fewer open tests than this, finishing the stage costs less than an attempt.
 constexpr int kOpenWorthAnAttempt = 4;
+// In up to three dimensions a stage leaves few parts, and inherited bounds settle many of those more cheaply.
+constexpr int kOpenWorthAnAttemptWhenInheriting = 8;
 
 class Ceilings final : public Pruner {
  public:
@@ -25,7 +27,7 @@ class Ceilings final : public Pruner {
     return settles(stage, features, cells);
   }
   void visit(Features& features, Cells& cells) override {
-    settles(int(features.model().stages.size()) - 1, features, cells);
+    settles(features.model().last_stage(), features, cells);
   }
 
   std::vector<double> highest;
@@ -71,7 +73,9 @@ bool Pruner::settles(int stage, Features& features, Cells& cells) {
 }
 
 bool Pruner::settles_part(int stage, int open, Features& features, Cells& cells) {
-  return open >= kOpenWorthAnAttempt && attempt(room(within_, stage + 1)[stage], stage, features, cells);
+  const bool inherits = inherits_bounds() && features.model().dimension() <= 3;
+  return open >= (inherits ? kOpenWorthAnAttemptWhenInheriting : kOpenWorthAnAttempt) &&
+         attempt(room(within_, stage + 1)[stage], stage, features, cells);
 }
 
 std::vector<double> ceilings(Walk& walk, size_t count, const Ceilings::Bound& bound) {

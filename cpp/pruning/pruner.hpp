@@ -1,4 +1,4 @@
-// The visitors that settle subtrees from bounds, and when it is worth their while to try.
+// The base of the visitors that skip subtrees by bounds. It decides when an attempt is worth its cost.
 #pragma once
 
 #include "pruning/enclosure.hpp"
@@ -16,20 +16,22 @@ class Pruner : public Visitor {
   virtual bool is_settled(Enclosure& enclosure, Features& features, Cells& cells) = 0;
   // Called as each cell enters a stage, for work that should keep pace with the walk.
   virtual void keep_pace(Features&) {}
+  // Whether the visitor tries InheritedBounds first, which makes an enclosure less often worth its price.
+  virtual bool inherits_bounds() const { return false; }
   virtual std::unique_ptr<Hull> choose_hull(const Model& model, Cells& cells) {
     return make_hull(model, cells);
   }
 
-  // Whether bounds settle the cell, however they have fared so far.
+  // Whether bounds settle the cell. Unlike `settles`, this never skips an attempt.
   bool tries(int stage, Features& features, Cells& cells);
   // Null if the cell has none.
   Enclosure* enclose(int stage, Features& features, Cells& cells);
   Enclosure* enclose_region(Features& features, Cells& cells) {
-    return enclose(int(features.model().stages.size()) - 1, features, cells);
+    return enclose(features.model().last_stage(), features, cells);
   }
 
  private:
-  // The longer attempts have failed, the more chances are let go.
+  // After a long run of failed attempts, we skip more and more cells before the next.
   struct Luck {
     int failures = 0, waiting = 0;
   };

@@ -14,10 +14,9 @@ namespace {
 // factors that underflow.
 POLYREGIONS_CLONED double rounding_charge(const double* factors, const double* sizes, const double* errors,
                                           int width, double roundoff) {
-  using quad::at;
-  quad::Lanes charge = {};
-  for (int j = 0; j < width; j += quad::kLanes) {
-    const quad::Lanes factor = at(factors + j) < 0 ? -at(factors + j) : at(factors + j);
+  Lanes charge = {};
+  for (int j = 0; j < width; j += kLanes) {
+    const Lanes factor = at(factors + j) < 0 ? -at(factors + j) : at(factors + j);
     charge += (roundoff * factor + 0x1p-600) * (at(sizes + j) + at(errors + j));
   }
   return quad::total(charge);
@@ -29,17 +28,16 @@ POLYREGIONS_FUSED double dot_of(const double* a, const double* b, int width) {
 
 // Adds the forms times their factors to `total`, and returns what their errors amount to.
 POLYREGIONS_FUSED double add_forms(Block forms, const double* factors, int count, double* total) {
-  using quad::at;
-  for (int c = 0; c < forms.length; c += quad::kLanes) {
-    quad::Lanes even = {}, odd = {};
+  for (int c = 0; c < forms.length; c += kLanes) {
+    Lanes even = {}, odd = {};
     for (int j = 0; j < count; j += 2) {
       even += factors[j] * at(forms[j] + c);
       odd += factors[j + 1] * at(forms[j + 1] + c);
     }
     at(total + c) += even + odd;
   }
-  quad::Lanes error = {};
-  for (int j = 0; j < count; j += quad::kLanes)
+  Lanes error = {};
+  for (int j = 0; j < count; j += kLanes)
     error += (at(factors + j) < 0 ? -at(factors + j) : at(factors + j)) * at(forms.errors + j);
   return quad::total(error);
 }
@@ -91,12 +89,12 @@ double Enclosure::excess(Objective objective, double level, double enough) {
   }
   last_charge_ = charge *= kSlack;
   const double upper = hull_->upper(total_.data(), enough - charge);
-  const double bound = upper + (charge + kEpsilon * std::abs(upper)) * kSlack;
+  const double bound = sum_above(upper, charge);
   return std::isfinite(bound) ? bound : kInfinity;
 }
 
 bool Enclosure::copy_last_bound(AffineBound& bound) const {
-  if (hull_->empty || !hull_->flat || !(quad::one_norm(total_.data(), head_) + last_charge_ < 1 / kFloor))
+  if (hull_->empty || !hull_->bounded || !(quad::one_norm(total_.data(), head_) + last_charge_ < 1 / kFloor))
     return false;
   bound.form.assign(total_.begin(), total_.begin() + head_);
   bound.margin = last_charge_;

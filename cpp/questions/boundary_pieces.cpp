@@ -1,7 +1,6 @@
-#include "questions/boundary_pieces.hpp"
-
-#include "faces/any_faces.hpp"
 #include "faces/boundary.hpp"
+#include "faces/selection.hpp"
+#include "questions/counts.hpp"
 
 namespace polyregions {
 namespace {

@@ -1,8 +1,7 @@
-#include "questions/bounded_regions.hpp"
-
 #include "arithmetic/elimination.hpp"
 #include "cells/cell_program.hpp"
 #include "cells/vertex_cells.hpp"
+#include "questions/counts.hpp"
 
 namespace polyregions {
 namespace {
@@ -15,8 +14,6 @@ class BoundedRegions final : public Visitor {
 
   uint64_t count = 0;
 };
-
-bool is_bounded(const Polytope& cell) { return cell.lines.empty() && !(cell.used_slots(0) & 1); }
 
 // Every constraint grows or stays put along a ray. If their sum is bounded above, they all stay put, and the
 // ray is part of a line, which can move only coordinates that have no bound.
@@ -36,7 +33,7 @@ bool is_bounded(const Inequalities& cell) {
 
 void BoundedRegions::visit(Features& features, Cells& cells) {
   const VertexCells* listed = cells.vertices();
-  count += listed ? is_bounded(listed->polytope()) : is_bounded(closure_of(features, cells));
+  count += listed ? listed->polytope().is_bounded() : is_bounded(closure_of(features, cells));
 }
 
 }  // namespace

@@ -27,20 +27,21 @@ void with_note(const Problem& problem, size_t alternative, const std::function<v
   action(std::any_cast<Notes&>(problem.notes)[alternative]);
 }
 
-// A point of the region's closure lies in that of another region just if each unit attains the other's state
-// there too. So this sum of the margins by which they fall short is zero just on the face that the two share.
+// A point of the region's closure lies in the closure of another region just if each unit attains the other's
+// state there too. So we sum the margins by which the units miss those states. That form is zero just on the
+// face that the two regions share.
 IntegerVector gap_to(Features& region, std::span<const State> other) {
   IntegerVector gap(region.model().size());
   all_cuts(region.model(), region.states(), [&](const Cut& cut) {
     if (const auto [unit, state] = switch_of(region.model(), cut); other[unit] == state)
-      std::ranges::transform(gap, oriented_form(region, cut), gap.begin(), std::plus<Integer>());
+      std::ranges::transform(gap, oriented_form(region.exact(), cut), gap.begin(), std::plus<Integer>());
     return true;
   });
   return gap;
 }
 
 Inequalities face_where_zero(Inequalities part, IntegerVector gap) {
-  for (Integer& entry : gap) entry = -entry;
+  negate(gap);
   part.rows.push_back(std::move(gap));
   return part;
 }
@@ -61,7 +62,7 @@ bool is_zero_on(const Inequalities& polyhedron, const IntegerVector& gap) {
 class WinnerSearch final : private Visitor {
  public:
   WinnerSearch(const Problem& problem, const Target& target, CellKind kind)
-      : tests_(target),
+      : checks_(target),
         features_(problem, true),
         cells_(make_cells(features_, kind)),
         walker_(features_, *cells_, this, tally_) {}
@@ -79,7 +80,7 @@ class WinnerSearch final : private Visitor {
   bool add_face(std::span<const State> winner);
   bool is_done() const { return !wants_all_ && !faces_.empty(); }
 
-  TargetTests tests_;
+  TargetChecks checks_;
   Features features_;
   const std::unique_ptr<Cells> cells_;
   Tally tally_;
@@ -109,7 +110,7 @@ std::vector<IntegerVector> WinnerSearch::faces(size_t alternative, Features& tie
   may_have_winner_ = false;
   faces_.clear();
   part_ = closure_of(tied, tied_cells);
-  for (const Condition& condition : tests_.target()[alternative])
+  for (const Condition& condition : checks_.target()[alternative])
     part_.rows.push_back(exact_output(tied, condition.output));
 
   if (!note.latest_winner.empty()) add_face(note.latest_winner);
@@ -118,14 +119,15 @@ std::vector<IntegerVector> WinnerSearch::faces(size_t alternative, Features& tie
   return std::move(faces_);
 }
 
-// The top cell is, if it misses the tied region's part or meets it only in a face that is known.
+// Whether the top cell can be skipped: it misses the tied region's part, or meets it only in a face that we
+// have already.
 bool WinnerSearch::is_passed_over() {
   cells_->list_cuts(cuts_);
   VertexCells* listed = tied_cells_->vertices();
   bool passes = listed && !may_share_a_vertex(*listed);
   if (!passes && (!listed || !faces_.empty())) {
     Inequalities common = part_;
-    for (const Cut& cut : cuts_) common.rows.push_back(oriented_form(features_, cut));
+    for (const Cut& cut : cuts_) common.rows.push_back(oriented_form(features_.exact(), cut));
     passes = has_no_point(common) ||
              std::ranges::any_of(faces_, [&](const IntegerVector& gap) { return is_zero_on(common, gap); });
   }
@@ -139,7 +141,7 @@ bool WinnerSearch::may_share_a_vertex(VertexCells& tied_cells) {
   const Polytope& cell = tied_cells.polytope();
   shared_.resize(cell.vertex_count);
   std::iota(shared_.begin(), shared_.end(), 0);
-  std::erase_if(shared_, [&](int vertex) { return contains(cell.slots_at(vertex), 0); });
+  std::erase_if(shared_, [&](int vertex) { return cell.is_ray(vertex); });
   for (const Cut& cut : cuts_) {
     if (const Side side = tied_cells.side(cut.test); side == Side::both || side == side_of(cut)) continue;
     std::erase_if(shared_,
@@ -149,7 +151,7 @@ bool WinnerSearch::may_share_a_vertex(VertexCells& tied_cells) {
 }
 
 void WinnerSearch::visit(Features& features, Cells& cells) {
-  if (!tests_.wins(alternative_, features, cells) || !add_face(features.states())) return;
+  if (!checks_.wins(alternative_, features, cells) || !add_face(features.states())) return;
   with_note(features.problem(), alternative_, [&](WinnerNote& kept) {
     kept.latest_winner.assign(features.states().begin(), features.states().end());
   });
@@ -167,17 +169,17 @@ bool WinnerSearch::add_face(std::span<const State> winner) {
   return true;
 }
 
-Closure::Closure(TargetTests& tests, CellKind kind) : tests_(tests), kind_(kind) {}
+Closure::Closure(TargetChecks& checks, CellKind kind) : checks_(checks), kind_(kind) {}
 Closure::~Closure() = default;
 
 WinnerSearch& Closure::search(const Problem& problem) {
-  if (!search_) search_ = std::make_unique<WinnerSearch>(problem, tests_.target(), kind_);
+  if (!search_) search_ = std::make_unique<WinnerSearch>(problem, checks_.target(), kind_);
   return *search_;
 }
 
 bool Closure::is_met(Features& features, Cells& cells) {
-  for (size_t alternative = 0; alternative < tests_.target().size(); ++alternative) {
-    const Contact contact = tests_.contact(alternative, features, cells);
+  for (size_t alternative = 0; alternative < checks_.target().size(); ++alternative) {
+    const Contact contact = checks_.contact(alternative, features, cells);
     if (contact == Contact::none) continue;
     if (contact == Contact::won ||
         !search(features.problem()).faces(alternative, features, cells, false).empty())
@@ -187,7 +189,7 @@ bool Closure::is_met(Features& features, Cells& cells) {
 }
 
 std::vector<IntegerVector> Closure::faces(size_t alternative, Features& features, Cells& cells) {
-  const Contact contact = tests_.contact(alternative, features, cells);
+  const Contact contact = checks_.contact(alternative, features, cells);
   if (contact == Contact::none) return {};
   if (contact == Contact::won) return {IntegerVector(features.model().size())};
   return search(features.problem()).faces(alternative, features, cells, true);
@@ -196,12 +198,12 @@ std::vector<IntegerVector> Closure::faces(size_t alternative, Features& features
 // The conditions are linear on each cone from the point, so if they hold anywhere in it, they do so nearby.
 bool is_in_closure(const Problem& problem, const Target& target, const RationalVector& point) {
   check_target(problem.model, target);
-  if (int(point.size()) != problem.model.size()) throw std::invalid_argument("a point has the wrong length");
+
   Star star(problem);
-  TargetTests tests(target);
+  TargetChecks checks(target);
   bool is_met = false;
   star.for_each_region(problem.model.coordinates.point_from_chart(point), [&](std::span<const State>) {
-    is_met = tests.is_met(star.features(), star.cone());
+    is_met = checks.is_met(star.features(), star.cone());
     return !is_met;
   });
   return is_met;

@@ -16,19 +16,20 @@ class WinnerSearch;
 // Each thread has its own. A problem must only ever be asked about one target, since it keeps notes on that.
 class Closure {
  public:
-  Closure(TargetTests& tests, CellKind kind);
+  Closure(TargetChecks& checks, CellKind kind);
   ~Closure();
 
   // These concern the closure of the region on top.
   bool is_met(Features& features, Cells& cells);
-  // Forms that are nowhere negative on the region. Its piece of the alternative's closure is where any one is
-  // zero in its part, and none of those faces holds another. For a winner, there is just the zero form.
+  // Describes the region's piece of one alternative's closure. Each form is nowhere negative on the region,
+  // and so is zero on a face of its part. The piece is the union of those faces, none of which holds another.
+  // For a winner, there is just the zero form.
   std::vector<IntegerVector> faces(size_t alternative, Features& features, Cells& cells);
 
  private:
   WinnerSearch& search(const Problem& problem);
 
-  TargetTests& tests_;
+  TargetChecks& checks_;
   const CellKind kind_;
   std::unique_ptr<WinnerSearch> search_;  // made at the first tie
 };

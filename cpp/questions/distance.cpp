@@ -2,94 +2,28 @@
 
 #include <numeric>
 
-#include "arithmetic/interrupt.hpp"
+#include "bounds/norms.hpp"
 #include "cells/cell_program.hpp"
 #include "cells/pattern_cuts.hpp"
 #include "pruning/ball_hull.hpp"
 #include "pruning/climber.hpp"
 #include "pruning/pruner.hpp"
 #include "questions/records.hpp"
-#include "simplex/nearest_point.hpp"
 
 namespace polyregions {
 namespace {
-
-// Exact lengths, in coordinates that are steps from the centre: first the chart's, and then the slanted ones.
-class Ruler {
- public:
-  Ruler(const Model& model, const Gauge& gauge) : model_(model), gauge_(gauge) {
-    if (!has_classes(model) || int(gauge.centre.size()) != model.dimension())
-      throw std::invalid_argument("the centre does not fit the model");
-    RationalVector point = gauge.centre;
-    point.emplace_back(1);
-    centre = model.coordinates.point_from_chart(point);
-  }
-
-  Norm norm() const { return gauge_.norm; }
-  ClassCrossing measure(RationalVector point) const;
-  // The nearest point of a closed cell, if its size is less than `below`.
-  std::optional<ClassCrossing> nearest_in(const Inequalities& cell,
-                                          const std::optional<Rational>& below) const;
-
-  IntegerVector centre;  // in the model
-
- private:
-  const Model& model_;
-  const Gauge& gauge_;
-};
-
-ClassCrossing Ruler::measure(RationalVector point) const {
-  RationalVector step;
-  point.resize(model_.dimension());
-  for (size_t j = 0; j < point.size(); ++j) step.push_back(point[j] - gauge_.centre[j]);
-  for (const RationalVector& form : gauge_.slant)
-    step.push_back(std::inner_product(form.begin(), form.end(), step.begin(), Rational()));
-  return {size_of(step, norm()), std::move(point)};
-}
-
-std::optional<ClassCrossing> Ruler::nearest_in(const Inequalities& cell,
-                                               const std::optional<Rational>& below) const {
-  const std::vector<double>& scale = model_.coordinates.scale;
-  const size_t n = scale.size(), size = n + gauge_.slant.size();
-  const int top = std::max(0, std::ilogb(std::ranges::max(scale)));
-  Inequalities steps{{}, decltype(cell.lower)(size), decltype(cell.upper)(size)};
-  for (size_t j = 0; j < n; ++j) {
-    const Rational offset = model_.coordinates.centre[j] - gauge_.centre[j];
-    if (cell.lower[j]) steps.lower[j] = *cell.lower[j] * scale[j] + offset;
-    if (cell.upper[j]) steps.upper[j] = *cell.upper[j] * scale[j] + offset;
-  }
-  for (const IntegerVector& row : cell.rows) {
-    poll_interrupt_now_and_then();
-    if (std::all_of(row.begin(), row.end() - 1, [](const Integer& entry) { return entry == 0; })) continue;
-    IntegerVector& own = steps.rows.emplace_back(size + 1);
-    for (size_t j = 0; j < n; ++j) own[j] = row[j] * centre.back() << (top - std::ilogb(scale[j]));
-    own.back() = dot(row, centre) << top;
-    make_primitive(own);
-  }
-  std::vector<IntegerVector> equations;
-  for (RationalVector form : gauge_.slant) {
-    form.resize(size + 1);
-    form[n + equations.size()] = -1;
-    equations.push_back(integer_direction(form));
-  }
-  std::optional<RationalVector> point = nearest_point(std::move(steps), std::move(equations), norm(), below);
-  if (!point) return std::nullopt;
-  for (size_t j = 0; j < n; ++j) (*point)[j] += gauge_.centre[j];
-  return measure(std::move(*point));
-}
-
-// At least the distance that has this size.
-double distance_above(const Rational& size, Norm norm) {
-  const double rounded = to_double(size) * kSlack + kFloor * kFloor;
-  return norm == Norm::two ? std::sqrt(rounded) : rounded;
-}
 
 // Settles the cells in which no rival can beat the winner within the ball. Slanted coordinates only add to a
 // distance, so the ball leaves them out.
 class BallVisitor : public Pruner {
  protected:
   BallVisitor(const Model& model, const Ruler& ruler)
-      : ruler_(ruler), classes_(model.stages.back()), ball_(model, ruler.centre, ruler.norm()) {}
+      : ruler_(ruler),
+        classes_(model.stages.back()),
+        ball_(FloatBox(model.domain.lower, model.domain.upper), model.coordinates.scale, ruler.centre,
+              ruler.norm()) {
+    if (!has_classes(model)) throw std::invalid_argument("a distance needs a model with classes");
+  }
 
   void defend(State winner) {
     winner_ = winner;
@@ -103,7 +37,7 @@ class BallVisitor : public Pruner {
     return std::make_unique<BallHull>(model, ball_, is_thorough_);
   }
 
-  // The rival that last stood in the way goes first.
+  // The rival that could not be ruled out is moved to the front, since it is likely to fail next time too.
   bool is_settled(Enclosure& enclosure, Features&, Cells&) override {
     const auto open =
         std::ranges::find_if(rivals_, [&](State rival) { return !enclosure.stays_below(lead_of(rival), 0); });
@@ -165,7 +99,7 @@ void Surveyor::approach(const Problem& problem) {
 }
 
 void Surveyor::find_clearance(int stage, Features& features, Cells& cells) {
-  double high = survey.crossing ? distance_above(survey.crossing->size, ruler_.norm()) : 0x1p20;
+  double high = survey.crossing ? length_above(survey.crossing->size, ruler_.norm()) : 0x1p20;
   double low = high * 0x1p-40;
   for (int round = 0; round < kBisections; ++round) {
     const double radius = std::sqrt(low) * std::sqrt(high);
@@ -185,7 +119,7 @@ class CrossingFinder final : public BallVisitor {
     defend(winner);
   }
 
-  // Most of a linear program's forks can lie outside the ball, so there every chance is taken.
+  // In high dimension, most forks may lie outside the ball, so cells without vertices never skip an attempt.
   bool settles(int stage, Features& features, Cells& cells) override {
     shrink_ball();
     return cells.vertices() ? Pruner::settles(stage, features, cells) : tries(stage, features, cells);
@@ -217,7 +151,7 @@ void CrossingFinder::shrink_ball() {
   if (!radius_) return;
   const std::optional<Rational> size = known();
   ball_.set_radius(
-      std::min(distance_above(*radius_, Norm::one), size ? distance_above(*size, ruler_.norm()) : kInfinity));
+      std::min(length_above(*radius_, Norm::one), size ? length_above(*size, ruler_.norm()) : kInfinity));
 }
 
 bool CrossingFinder::is_dismissed(State rival, Features& features, Cells& cells) {
@@ -235,10 +169,9 @@ void CrossingFinder::visit(Features& features, Cells& cells) {
   if (leader == winner_ || is_dismissed(leader, features, cells)) return;
   std::optional<ClassCrossing> found = ruler_.nearest_in(closure_of(features, cells), known());
   if (!found) return;
-  Supremum negated;
-  negated.include(-found->size);
+
   found->point.emplace_back(1);
-  records_.offer(0, negated, integer_direction(found->point));
+  records_.offer(0, Supremum::of(-found->size), integer_direction(found->point));
   if (!radius_ || found->size == 0) throw Answered{};
 }
 
@@ -247,11 +180,8 @@ void CrossingFinder::visit(Features& features, Cells& cells) {
 Survey survey_boundary(Walk& walk, const Gauge& gauge, const std::vector<RationalVector>& placement) {
   const Ruler ruler(walk.model(), gauge);
   std::vector<IntegerVector> placed;
-  for (const RationalVector& vector : placement) {
-    if (int(vector.size()) != walk.model().size())
-      throw std::invalid_argument("a point has the wrong length");
+  for (const RationalVector& vector : placement)
     placed.push_back(walk.model().coordinates.point_from_chart(vector));
-  }
   return walk.record<Surveyor>(walk.model(), ruler, placed)->survey;
 }
 
@@ -261,9 +191,7 @@ std::optional<ClassCrossing> find_crossing(Walk& walk, const Gauge& gauge, State
   const Ruler ruler(walk.model(), gauge);
   if (winner < 0 || winner >= walk.model().stages.back().rank) throw std::invalid_argument("no such class");
   prefer_cells_with_hulls(walk);
-  Supremum negated;
-  if (known) negated.include(-*known);
-  Records records({negated});
+  Records records({known ? Supremum::of(-*known) : Supremum{}});
   visit_until_answered<CrossingFinder>(walk, walk.model(), ruler, winner, radius, &records);
   const IntegerVector& point = records.points[0];
   if (point.empty()) return std::nullopt;

@@ -2,24 +2,13 @@
 // The model has classes, and no dropped coordinate. Points are in the chart.
 #pragma once
 
-#include "arithmetic/norm.hpp"
+#include "measures/ruler.hpp"
 #include "search/walk.hpp"
 
 namespace polyregions {
 
-// How a point's distance is measured. Its size is that distance or, in the 2-norm, the square.
-struct Gauge {
-  RationalVector centre;  // in the closed domain
-  Norm norm;
-  // On a flat domain, linear forms for the further coordinates that a step changes.
-  std::vector<RationalVector> slant;
-};
-
-// Every neighbourhood of the point holds a region of another class.
-struct ClassCrossing {
-  Rational size;
-  RationalVector point;
-};
+// Every neighbourhood of such a point holds a region of another class.
+using ClassCrossing = MeasuredPoint;
 
 struct Survey {
   State winner = 0;
@@ -28,7 +17,7 @@ struct Survey {
 };
 
 // A first look, with no search: bounds on the whole domain, and gradient steps. `placement` is the centre as
-// for Explorer::locate. Nothing is known if the walk is stopped.
+// for find_region. Nothing is known if the walk is stopped.
 Survey survey_boundary(Walk& walk, const Gauge& gauge, const std::vector<RationalVector>& placement);
 
 // A crossing in the walk's tasks whose size is less than `known`. It is the nearest there, unless they have

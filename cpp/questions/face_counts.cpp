@@ -1,6 +1,5 @@
-#include "questions/face_counts.hpp"
-
-#include "faces/any_faces.hpp"
+#include "faces/selection.hpp"
+#include "questions/counts.hpp"
 
 namespace polyregions {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cells/pattern_cuts.hpp"
-#include "faces/any_faces.hpp"
 #include "faces/selection.hpp"
 
 namespace polyregions {
@@ -17,7 +16,7 @@ std::vector<State> extended_pattern(const Features& features) {
   return pattern;
 }
 
-// Of the hinges that make up one activation, the j-th parts pieces j and j + 1.
+// An activation is a sum of hinges, and hinge j lies between its states j and j + 1.
 std::pair<int, State> tie_of(const Model& model, const Cut& cut) {
   const auto [unit, state] = switch_of(model, cut);
   const auto start = std::ranges::upper_bound(model.pattern_starts, unit) - 1;
@@ -63,7 +62,7 @@ void FaceLister::visit(Features& features, Cells& cells) {
 }  // namespace
 
 std::vector<Run<std::vector<Owner>>> list_faces(Walk& walk, int codim) {
-  // Pieces take few programs.
+  // The pieces of a decision boundary need few linear programs, so they do without vertices.
   if (codim > 1 || !has_classes(walk.model())) prefer_vertices(walk.options.cells, walk.model());
   return ordered_runs(walk.visit<FaceLister>(codim));
 }

@@ -3,24 +3,21 @@
 #include <random>
 
 #include "arithmetic/interrupt.hpp"
+#include "arithmetic/modular.hpp"
 #include "regions/membership.hpp"
 
 namespace polyregions {
 namespace {
 
-using Wide = unsigned __int128;
-
-constexpr uint64_t kPrime = 0x2545f4914f6cdd3b;  // near no power of two, since weights often are
-
-uint64_t residue(mpz_srcptr number) { return mpz_fdiv_ui(number, kPrime); }
+using Rate = Modulo<0x2545f4914f6cdd3b>;  // near no power of two, since weights often are
 
 std::vector<uint64_t> residues(const Numbers& numbers, const Integer& factor) {
-  const Wide multiple = residue(factor.get_mpz_t());
+  const uint64_t multiple = Rate::of(factor);
   std::vector<uint64_t> result(numbers.size());
   Numbers::Scratch scratch;
   for (size_t at = 0; at < result.size(); ++at) {
     poll_interrupt_now_and_then();
-    result[at] = uint64_t(multiple * residue(numbers.integer(at, scratch)) % kPrime);
+    result[at] = Rate::multiply_add(multiple, Rate::of(numbers.integer(at, scratch)));
   }
   return result;
 }
@@ -43,8 +40,8 @@ GridSampler::GridSampler(const Problem& problem, const RationalVector& lower, co
 
   reduce_weights(problem.scales);
   std::mt19937_64 random;
-  for (int c = 0; c < dimension; ++c) direction_.push_back(random() % kPrime);
-  for (int i = 0; i < model_.stages.back().units; ++i) output_weights_.push_back(random() % kPrime);
+  for (int c = 0; c < dimension; ++c) direction_.push_back(random() % Rate::kPrime);
+  for (int i = 0; i < model_.stages.back().units; ++i) output_weights_.push_back(random() % Rate::kPrime);
 }
 
 void GridSampler::reduce_weights(const IntegerScales& scales) {
@@ -54,7 +51,7 @@ void GridSampler::reduce_weights(const IntegerScales& scales) {
     if (node.weights) reduced.weights[0] = residues(node.weights->weights(), factors.by_terms[0]);
     for (State state = 0; node.is_outputs() && state < 2; ++state)
       reduced.weights[state] = residues(model_.stages[node.stage].slopes[state], factors.by_terms[state]);
-    reduced.by_addend = residue(factors.by_start.get_mpz_t());
+    reduced.by_addend = Rate::of(factors.by_start);
     reduced.rates.resize(node.width);
   }
 }
@@ -76,25 +73,26 @@ uint64_t GridSampler::digest(std::span<const State> states) {
       const Stage& stage = model_.stages[node.stage];
       for (int unit = 0; unit < stage.units; ++unit) {
         const State state = states[stage.first_unit + unit];
-        const Wide slope = stage.kind == StageKind::hinge ? own.weights[state][unit] : 1;
-        own.rates[unit] = uint64_t(slope * read[stage.chosen(unit, state)] % kPrime);
+        const uint64_t slope = stage.kind == StageKind::hinge ? own.weights[state][unit] : 1;
+        own.rates[unit] = Rate::multiply_add(slope, read[stage.chosen(unit, state)]);
       }
       continue;
     }
     for (int form = 0; form < node.width; ++form) {
       poll_interrupt_now_and_then();
-      Wide sum = node.addend == Node::kNone ? 0 : Wide(own.by_addend) * nodes_[node.addend].rates[form];
+      Rate::Wide sum =
+          node.addend == Node::kNone ? 0 : Rate::Wide(own.by_addend) * nodes_[node.addend].rates[form];
       node.weights->for_each_term(form, [&](int column, size_t at) {
-        sum += Wide(own.weights[0][at]) * read[column];
-        if (sum >> 127) sum %= kPrime;
+        sum += Rate::Wide(own.weights[0][at]) * read[column];
+        if (sum >> 127) sum %= Rate::kPrime;
       });
-      own.rates[form] = uint64_t(sum % kPrime);
+      own.rates[form] = uint64_t(sum % Rate::kPrime);
     }
   }
   const std::vector<uint64_t>& outputs = nodes_[model_.stages.back().node].rates;
   uint64_t result = 0;
   for (size_t i = 0; i < output_weights_.size(); ++i)
-    result = uint64_t((Wide(outputs[i]) * output_weights_[i] + result) % kPrime);
+    result = Rate::multiply_add(outputs[i], output_weights_[i], result);
   return result;
 }
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "arithmetic/bounds.hpp"
+#include "bounds/rounding.hpp"
 #include "regions/adjacency.hpp"
 #include "regions/map_comparison.hpp"
 
@@ -38,25 +38,22 @@ class DisjointSets {
 
 }  // namespace
 
-// The weights are at most 1, so the forms' own errors add up, and the sum rounds as bounds.hpp says. A form
-// that is not identically zero has an error of at least kFloor squared, which covers underflow.
+// The weights are at most 1, so the digest inherits at most the sum of the forms' own errors.
 void MapRecorder::visit(Features& features, Cells& cells) {
-  const int last = int(features.model().stages.size()) - 1, outputs = features.model().stages[last].units;
+  const int last = features.model().last_stage(), outputs = features.model().stages[last].units;
   const auto [entries, size, width] = features.table(last);
   if (weights_.empty()) {
     std::minstd_rand random;
     weights_.resize(size_t(size) * outputs);
     for (double& weight : weights_) weight = 0.5 + std::ldexp(double(random()), -32);
   }
-  double value = 0, magnitude = 0, error = 0;
+  ProvedSum sum;
   for (size_t c = 0; c < size_t(size); ++c) {
-    for (int output = 0; output < outputs; ++output) {
-      value += weights_[c * outputs + output] * entries[c * width + output];
-      magnitude += std::abs(entries[c * width + output]);
-    }
+    for (int output = 0; output < outputs; ++output)
+      sum.add_product(weights_[c * outputs + output], entries[c * width + output]);
   }
-  for (int output = 0; output < outputs; ++output) error += entries[size_t(size) * width + output];
-  digests.push_back({value, (error + double(weights_.size()) * kEpsilon * magnitude) * kSlack});
+  for (int output = 0; output < outputs; ++output) sum.add_error(entries[size_t(size) * width + output]);
+  digests.push_back({sum.value(), sum.error()});
   table.record(features, cells);
 }
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "arithmetic/bounds.hpp"
-#include "kernels/aligned.hpp"
+#include "bounds/norms.hpp"
 #include "pruning/pruner.hpp"
 #include "questions/records.hpp"
 #include "regions/outputs.hpp"
@@ -12,30 +11,16 @@
 namespace polyregions {
 namespace {
 
-// A bound on the norm of each region's Jacobian in the cell. Norms grow with the magnitudes of the entries,
-// and the 2-norm is at most the Frobenius norm and at most the geometric mean of the other two. A NaN reaches
-// `squares`, and so the result.
+// A bound on the norm of each region's Jacobian in the cell.
 double bound_norm(Enclosure& enclosure, const Model& model, const std::vector<int>& outputs, Norm kind) {
-  std::vector<double> row(model.dimension()), columns(model.dimension());
-  double squares = 0, by_rows = 0, by_columns = 0;
-  for (const int output : outputs) {
-    enclosure.bound_slopes(output, row.data());
-    double sum = 0;
-    for (size_t j = 0; j < row.size(); ++j) {
-      const double entry = row[j] / model.coordinates.scale[j] + kFloor;
-      sum += entry;
-      squares += entry * entry;
-      by_columns = std::max(by_columns, columns[j] += entry);
-    }
-    by_rows = std::max(by_rows, sum);
-  }
-  if (!(squares < kInfinity)) return kInfinity;
-  if (kind == Norm::two) return std::sqrt(std::min(squares, by_rows * by_columns)) * kSlack;
-  return (kind == Norm::one ? by_columns : by_rows) * kSlack;
+  const size_t d = model.dimension();
+  std::vector<double> magnitudes(outputs.size() * d);
+  for (size_t i = 0; i < outputs.size(); ++i) enclosure.bound_slopes(outputs[i], magnitudes.data() + i * d);
+  return norm_above(magnitudes, model.coordinates.scale, kind);
 }
 
 // The largest norm of a region's Jacobian, for a model with no dropped coordinate. Floats dismiss the regions
-// that cannot beat the record so far. They ignore that the domain is flat, which can only lower a norm.
+// that cannot beat the record so far. They leave out the embedding, which can only lower a norm.
 class Lipschitz final : public Pruner {
  public:
   Lipschitz(const OperatorNorm& norm, std::vector<int> outputs, Records* records)
@@ -45,7 +30,8 @@ class Lipschitz final : public Pruner {
 
  private:
   bool is_settled(Enclosure& enclosure, Features& features, Cells&) override {
-    return bound_norm(enclosure, features.model(), outputs_, norm_.kind()) < level_below(best_()[0]);
+    return bound_norm(enclosure, features.model(), outputs_, norm_.kind()) <
+           below_converted(best_()[0].rounded);
   }
   bool is_dismissed(const Features& features, const Supremum& best);
 
@@ -53,38 +39,26 @@ class Lipschitz final : public Pruner {
   const std::vector<int> outputs_;
   Records& records_;
   Records::View best_;
-  FloatMatrix jacobian_;  // over the record
-  std::vector<double> form_, scratch_;
+  FloatMatrix jacobian_;
+  std::vector<double> scratch_;
 };
 
-// Scales are powers of two, so their products with the rounded record are exact if normal. Dividing by one
-// errs by a relative 2 kEpsilon, the record's own rounding included, or by an underflow.
 bool Lipschitz::is_dismissed(const Features& features, const Supremum& best) {
   const Model& model = features.model();
-  const std::vector<double>& scale = model.coordinates.scale;
-  const size_t d = jacobian_.columns = model.dimension();
-  jacobian_.entries.resize(outputs_.size() * d);
-  jacobian_.errors.resize(outputs_.size());
-  const auto [least, most] = std::ranges::minmax(scale);
-  bool is_zero = true;
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    const double error = features.load({int(model.stages.size()) - 1, outputs_[i]}, room(form_, d + 1));
-    is_zero &= error == 0;
-    double magnitude = 0;
-    for (size_t j = 0; j < d; ++j) {
-      magnitude += std::abs(jacobian_.entries[i * d + j] = form_[j] / (best.rounded * scale[j]));
-    }
-    jacobian_.errors[i] = error / (best.rounded * least) * kSlack + 2 * kEpsilon * magnitude;
-  }
-  return is_zero ||
-         (std::isnormal(best.rounded) && std::isnormal(best.rounded * least) &&
-          std::isnormal(best.rounded * most) && proves_norm_at_most_one(jacobian_, norm_.kind(), scratch_));
+  const size_t d = model.dimension();
+  // Each form's constant is overwritten by the next row.
+  jacobian_.entries.resize(outputs_.size() * d + 1);
+  jacobian_.errors.clear();
+  for (size_t i = 0; i < outputs_.size(); ++i)
+    jacobian_.errors.push_back(features.load({model.last_stage(), outputs_[i]}, &jacobian_.entries[i * d]));
+  return std::ranges::all_of(jacobian_.errors, [](double error) { return error == 0; }) ||
+         proves_norm_at_most(best.rounded, jacobian_, model.coordinates.scale, norm_.kind(), scratch_);
 }
 
 void Lipschitz::visit(Features& features, Cells&) {
   const Model& model = features.model();
   if (best_()[0].infinite || model.dimension() == 0 || is_dismissed(features, best_()[0])) return;
-  const int stage = int(model.stages.size()) - 1;
+  const int stage = model.last_stage();
   const std::vector<double>& scale = model.coordinates.scale;
   const double most = std::ranges::max(scale);
   std::vector<IntegerVector> rows;
@@ -102,10 +76,10 @@ void Lipschitz::visit(Features& features, Cells&) {
 }  // namespace
 
 Supremum lipschitz_constant(Walk& walk, const std::vector<int>& outputs, Norm kind,
-                            const std::vector<RationalVector>& flatness, Supremum known) {
+                            const std::vector<RationalVector>& embedding, Supremum known) {
   check_outputs(walk.model(), outputs);
   OperatorNorm norm(kind);
-  norm.flatten(flatness);
+  norm.set_embedding(embedding);
   known.include(Rational(0));
   Records records({known});
   walk.visit<Lipschitz>(norm, outputs, &records);

@@ -5,10 +5,10 @@
 
 namespace polyregions {
 
-// `flatness` is as for OperatorNorm::flatten.
+// `embedding` is as for OperatorNorm::set_embedding.
 // The result is at least `known`.
 Supremum lipschitz_constant(Walk& walk, const std::vector<int>& outputs, Norm kind,
-                            const std::vector<RationalVector>& flatness, Supremum known);
+                            const std::vector<RationalVector>& embedding, Supremum known);
 
 // An upper bound on the walk's tasks, without searching them.
 double bound_lipschitz_constant(Walk& walk, const std::vector<int>& outputs, Norm kind);

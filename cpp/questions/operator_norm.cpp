@@ -2,49 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "arithmetic/bounds.hpp"
 #include "arithmetic/interrupt.hpp"
 
 namespace polyregions {
 namespace {
 
 using Bounds = std::vector<std::optional<Rational>>;
-
-constexpr int kMostSquarings = 8;
-
-// With |.| the spectral norm and F the Frobenius norm, which is no smaller: the rounded A A^T is within
-// length * kEpsilon * F(A)^2 of the true one in F. So |A| <= t follows from |fl(A A^T)| <= t^2 less that, and
-// each such squaring brings F closer to |.|. Limits stay above 1/4, so kSlack covers underflow as well.
-bool proves_spectral_norm(const FloatMatrix& matrix, double limit, std::vector<double>& scratch) {
-  const size_t rows = matrix.errors.size(), columns = matrix.columns, size = std::min(rows, columns);
-  scratch.resize(2 * size * size);
-  const double* factor = matrix.entries.data();
-  size_t length = std::max(rows, columns), across = rows <= columns ? columns : 1,
-         along = rows <= columns ? 1 : columns;
-  for (int round = 0; round < kMostSquarings && limit > 0.25; ++round) {
-    const double squares = std::inner_product(factor, factor + size * length, factor, 0.0) * kSlack;
-    limit = limit * limit / kSlack;
-    if (squares < limit) return true;
-    if (!(squares < size)) return false;
-    if (size > 64) poll_interrupt();
-    double* product = &scratch[round % 2 * size * size];
-    for (size_t i = 0; i < size; ++i) {
-      for (size_t j = 0; j <= i; ++j) {
-        double sum = 0;
-        for (size_t k = 0; k < length; ++k)
-          sum += factor[i * across + k * along] * factor[j * across + k * along];
-        product[i * size + j] = product[j * size + i] = sum;
-      }
-    }
-    limit -= length * kEpsilon * squares;
-    factor = product;
-    length = across = size;
-    along = 1;
-  }
-  return false;
-}
 
 std::vector<IntegerVector> transposed(const std::vector<IntegerVector>& rows) {
   std::vector<IntegerVector> columns(rows[0].size());
@@ -96,20 +60,7 @@ Inequalities cross_polytope_section(const std::vector<RationalVector>& determine
 
 }  // namespace
 
-// The sum of the rows' errors bounds all three norms of the error.
-bool proves_norm_at_most_one(const FloatMatrix& matrix, Norm norm, std::vector<double>& scratch) {
-  const size_t rows = matrix.errors.size(), columns = matrix.columns;
-  const double error = std::accumulate(matrix.errors.begin(), matrix.errors.end(), 0.0);
-  if (norm == Norm::two) return proves_spectral_norm(matrix, (1 - error * kSlack) / kSlack, scratch);
-  scratch.assign(norm == Norm::one ? columns : rows, error);
-  for (size_t i = 0; i < rows; ++i) {
-    for (size_t j = 0; j < columns; ++j)
-      scratch[norm == Norm::one ? j : i] += std::abs(matrix.entries[i * columns + j]);
-  }
-  return std::ranges::all_of(scratch, [](double sum) { return sum * kSlack < 1; });
-}
-
-void OperatorNorm::flatten(const std::vector<RationalVector>& matrix) {
+void OperatorNorm::set_embedding(const std::vector<RationalVector>& matrix) {
   if (matrix.empty()) return;
   if (norm_ == Norm::two) {
     inverse_metric_.emplace(matrix);
@@ -122,7 +73,7 @@ void OperatorNorm::include(const std::vector<IntegerVector>& rows, const Rationa
                            Supremum& best) const {
   if (norm_ == Norm::two) return include_spectral(rows, denominator, best);
   const Rational norm =
-      ball_ ? on_flat_ball(rows) : largest_absolute_sum(norm_ == Norm::one ? transposed(rows) : rows);
+      ball_ ? on_ball_section(rows) : largest_absolute_sum(norm_ == Norm::one ? transposed(rows) : rows);
   best.include(norm / denominator);
 }
 
@@ -147,7 +98,7 @@ void OperatorNorm::include_spectral(const std::vector<IntegerVector>& rows, cons
 
 // The norm of the outputs is the largest of some linear forms: of each output, or of each signed sum of them.
 // The ball is symmetric, so one of a form and its negative is enough.
-Rational OperatorNorm::on_flat_ball(const std::vector<IntegerVector>& rows) const {
+Rational OperatorNorm::on_ball_section(const std::vector<IntegerVector>& rows) const {
   const size_t d = rows[0].size();
   Rational largest;
   const uint64_t forms = norm_ == Norm::one ? uint64_t{1} << (rows.size() - 1) : rows.size();

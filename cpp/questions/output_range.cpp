@@ -6,10 +6,9 @@
 #include "cells/cell_program.hpp"
 #include "cells/vertex_cells.hpp"
 #include "pruning/climber.hpp"
+#include "pruning/peak.hpp"
 #include "pruning/pruner.hpp"
-#include "questions/records.hpp"
 #include "regions/outputs.hpp"
-#include "regions/peak.hpp"
 
 namespace polyregions {
 namespace {
@@ -17,8 +16,9 @@ namespace {
 int output_of(Objective objective) { return std::max(objective.plus, objective.minus); }
 int sign_of(Objective objective) { return objective.plus >= 0 ? 1 : -1; }
 
-// Floats dismiss what cannot beat the records, which climbing gives an early start. A visit that is cut short
-// records only values that the outputs do take, so repeating it does no harm.
+// Skips the cells and vertices that floats prove cannot beat the best values so far. Gradient steps find good
+// values early. An interrupted visit records only values that the outputs do take, so repeating it does no
+// harm.
 class Extremes final : public Pruner {
  public:
   Extremes(const std::vector<Objective>& objectives, Records* records)
@@ -28,8 +28,8 @@ class Extremes final : public Pruner {
   void visit(Features& features, Cells& cells) override;
 
  private:
-  // Evaluations of the network for each cell. The pace is quick until each objective has had its head start,
-  // which a small search never reaches.
+  // The credit that the climber earns for each cell, in evaluations of the network. It earns kQuickPace for
+  // the first kHeadStart cells for each objective, and kPace after that.
   static constexpr double kPace = 0.125, kQuickPace = 1, kHeadStart = 400;
 
   bool is_settled(Enclosure& enclosure, Features&, Cells&) override;
@@ -56,9 +56,7 @@ class Extremes final : public Pruner {
 
 void Extremes::offer(size_t k, const Rational& value, const IntegerVector& point) {
   if (const Supremum& best = best_()[k]; best.value && *best.value >= value) return;
-  Supremum found;
-  found.include(value);
-  records_.offer(k, found, point);
+  records_.offer(k, Supremum::of(value), point);
 }
 
 void Extremes::offer_infinity(size_t k) {
@@ -69,7 +67,7 @@ void Extremes::offer_infinity(size_t k) {
 bool Extremes::is_dismissed(size_t k, Enclosure* enclosure) {
   const Supremum& best = best_()[k];
   return best.infinite ||
-         (best.value && enclosure && enclosure->stays_below(objectives_[k], level_below(best)));
+         (best.value && enclosure && enclosure->stays_below(objectives_[k], below_converted(best.rounded)));
 }
 
 bool Extremes::is_settled(Enclosure& enclosure, Features&, Cells&) {
@@ -131,7 +129,7 @@ void Extremes::visit(Features& features, Cells& cells) {
 
 bool Extremes::try_peak(size_t k, Features& features, const Cells& cells) {
   if (!peaks_) peaks_.emplace(features);
-  const Test output{int(features.model().stages.size()) - 1, output_of(objectives_[k])};
+  const Test output{features.model().last_stage(), output_of(objectives_[k])};
   const std::optional<Peak> peak = peaks_->find({output, sign_of(objectives_[k]) > 0}, cells);
   if (peak) offer(k, peak->value, peak->point);
   return peak.has_value();
@@ -152,7 +150,7 @@ bool bounds_cap(std::span<const Integer> form, const Domain& domain, const Ratio
 void Extremes::try_program(size_t k, Features& features, const Inequalities& cell) {
   IntegerVector form = exact_output(features, output_of(objectives_[k]));
   for (Integer& entry : form) entry *= sign_of(objectives_[k]);
-  const Integer& scale = features.exact().scale(int(features.model().stages.size()) - 1);
+  const Integer& scale = features.exact().scale(features.model().last_stage());
   const Supremum& best = best_()[k];
   if (best.value && bounds_cap(form, features.model().domain, *best.value * scale)) return;
   Optimum optimum = maximize(form, cell);
@@ -162,10 +160,9 @@ void Extremes::try_program(size_t k, Features& features, const Inequalities& cel
 }
 
 // The output less the record is a form like any other, and a vertex or ray on which it is negative is of no
-// interest. Its constant errs by kEpsilon of the record for the conversion, and of itself for the
-// subtraction.
+// interest.
 void Extremes::try_vertices(size_t k, Features& features, VertexCells& cells) {
-  const Test output{int(features.model().stages.size()) - 1, output_of(objectives_[k])};
+  const Test output{features.model().last_stage(), output_of(objectives_[k])};
   const int sign = sign_of(objectives_[k]);
   const Polytope& cell = cells.polytope();
   Geometry& geometry = cells.geometry();
@@ -179,8 +176,7 @@ void Extremes::try_vertices(size_t k, Features& features, VertexCells& cells) {
     if (geometry.exact_sign(output, geometry.given_coordinates(line)) != 0) return offer_infinity(k);
   }
   const ProvedSign falls_short = sign > 0 ? ProvedSign::negative : ProvedSign::positive;
-  excess.back() -= sign * best.rounded;
-  error = (error + kEpsilon * (std::abs(best.rounded) + std::abs(excess.back())) + kFloor) * kSlack;
+  error = subtract_level(excess.back(), error, sign * best.rounded);
   for (int v = 0; v < cell.vertex_count; ++v) {
     if (has_record && evaluate(excess, error, geometry.record(cell.vertices[v])).sign == falls_short)
       continue;

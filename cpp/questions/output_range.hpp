@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pruning/enclosure.hpp"
-#include "questions/supremum.hpp"
+#include "questions/records.hpp"
 #include "search/walk.hpp"
 
 namespace polyregions {

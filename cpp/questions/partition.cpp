@@ -1,7 +1,5 @@
 #include "questions/partition.hpp"
 
-#include <cmath>
-
 #include "regions/adjacency.hpp"
 #include "regions/outputs.hpp"
 
@@ -23,12 +21,11 @@ void PartitionRecorder::visit(Features& features, Cells& cells) {
 }
 
 void PartitionRecorder::record_map(Features& features) {
-  const int last = int(model_.stages.size()) - 1, dimension = model_.dimension();
-  if (centre_.empty())
-    std::ranges::transform(model_.coordinates.centre, std::back_inserter(centre_), to_double);
+  const int last = model_.last_stage(), dimension = model_.dimension();
+
   for (int output = 0; output < model_.stages[last].units; ++output) {
     double *slopes = append(jacobians, dimension), &offset = offsets.emplace_back();
-    const auto estimate = [&] { return write_estimate(features.table(last), output, slopes, offset); };
+    const auto estimate = [&] { return chart_.write_form(features.table(last), output, slopes, offset); };
     if (estimate() || (features.sharpen(last) && estimate())) continue;
     const RationalVector form = output_on_chart(features, output);
     std::transform(form.begin(), form.end() - 1, slopes, to_double);
@@ -36,45 +33,20 @@ void PartitionRecorder::record_map(Features& features) {
   }
 }
 
-// A slope is a coefficient over a power of two, and the offset is the constant less slopes times centre. So
-// an error of 1-norm e in the form moves no result by more than e times `gain`, and only the offset is
-// rounded. Half the tolerance leaves room for measuring it against the computed size, which is far from
-// underflow.
-bool PartitionRecorder::write_estimate(const FormTable& forms, int output, double* slopes,
-                                       double& offset) const {
-  const size_t dimension = model_.dimension(), width = forms.width;
-  const double* form = forms.entries + output;
-  const double error = form[(dimension + 1) * width];
-  if (error == 0) return std::fill_n(slopes, dimension, offset = 0), true;
-  offset = form[dimension * width];
-  double gain = 1, size = 0, terms = std::abs(offset);
-  for (size_t c = 0; c < dimension; ++c) {
-    const double inverse = 1 / model_.coordinates.scale[c];
-    slopes[c] = form[c * width] * inverse;
-    offset -= slopes[c] * centre_[c];
-    terms += (std::abs(slopes[c]) + kFloor) * std::abs(centre_[c]);
-    gain = std::max(gain, inverse * std::max(1.0, std::abs(centre_[c])));
-    size = std::max(size, std::abs(slopes[c]));
-  }
-  size = std::max(size, std::abs(offset));
-  return size < 1 / kFloor &&
-         2 * (error * gain + double(dimension + 2) * kEpsilon * terms + kFloor) <= tolerance_ * size;
-}
-
 void PartitionRecorder::record_shape(VertexCells& cells, std::span<const Cut> cuts) {
   const int dimension = model_.dimension();
-  if (!shape_) shape_.emplace(model_, tolerance_);
+  if (!shape_) volume_.emplace(model_, shape_.emplace(model_, tolerance_), tolerance_);
   shape_->start(cells);
   for (size_t line = 0; volumes.empty() && line < cells.polytope().lines.size(); ++line) {
     shape_->write_line(int(line), append(lines, dimension));
   }
-  volumes.push_back(shape_->volume());
+  volumes.push_back(volume_->measure());
   const std::span<const int> order = shape_->order();
   vertex_counts.push_back(int(order.size()));
   double* point = append(vertices, order.size() * dimension);
   for (const int vertex : order) {
     shape_->write_vertex(vertex, point);
-    is_ray.push_back(shape_->is_ray(vertex));
+    is_ray.push_back(cells.polytope().is_ray(vertex));
     point += dimension;
   }
   if (dimension != 2) return;

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "regions/cell_shape.hpp"
+#include "measures/cell_volume.hpp"
 #include "regions/region_table.hpp"
 #include "search/walk.hpp"
 
@@ -12,7 +12,10 @@ namespace polyregions {
 // Records consecutive regions, on one thread. If a visit is interrupted, the record is of no use.
 class PartitionRecorder final : public Visitor {
  public:
-  PartitionRecorder(const Model& model, double tolerance) : model_(model), tolerance_(tolerance) {}
+  PartitionRecorder(const Model& model, double tolerance)
+      : model_(model),
+        tolerance_(tolerance),
+        chart_(model.coordinates.centre, model.coordinates.scale, tolerance) {}
 
   void visit(Features& features, Cells& cells) override;
 
@@ -28,14 +31,15 @@ class PartitionRecorder final : public Visitor {
 
  private:
   void record_map(Features& features);
-  bool write_estimate(const FormTable& forms, int output, double* slopes, double& offset) const;
+
   void record_shape(VertexCells& cells, std::span<const Cut> cuts);
   void record_ends(VertexCells& cells, std::span<const int> order, const Cut& cut);
 
   const Model& model_;
   const double tolerance_;
-  std::vector<double> centre_;
-  std::optional<CellShape> shape_;
+  const FloatChart chart_;
+  std::optional<CellVertices> shape_;
+  std::optional<CellVolume> volume_;
 };
 
 // The tables of all the recorders of a partition, joined. Units are named by their positions in a pattern.

@@ -14,7 +14,8 @@ class PatternLister final : public RunVisitor<Patterns> {
 // With more inputs, a form of them all costs more than a model for each point.
 constexpr int kMostInputsInForms = 32;
 
-// Each input moves at its own rate, so what the weights alone make zero or equal here is so everywhere.
+// A line through the point, along which each input changes at a different rate. So forms that the weights
+// alone make zero or equal on this line are so on the whole space.
 Chart line_through(const RationalVector& point) {
   Chart line{
       {int(point.size()), 2, {0}, {}, Numbers(2 * point.size())}, {std::nullopt}, {std::nullopt}, {}, {0}};

@@ -1,12 +1,10 @@
 #include "questions/preimage.hpp"
 
-#include <cmath>
 #include <mutex>
 
 #include "arithmetic/interrupt.hpp"
 #include "pruning/climber.hpp"
 #include "questions/closure.hpp"
-#include "regions/cell_shape.hpp"
 #include "regions/outline.hpp"
 #include "regions/outputs.hpp"
 #include "search/replay.hpp"
@@ -28,8 +26,8 @@ class PointFinder final : public TargetVisitor {
   void visit(Features& features, Cells& cells) override;
 
  private:
-  // In evaluations of the network: at the start, and for each cell. A long walk is unlikely to end soon, so
-  // the second grows.
+  // The climber's credit, in evaluations of the network: kHeadStart at first, and then a pace for each cell.
+  // The pace grows, since a long walk is unlikely to end soon.
   static constexpr double kHeadStart = 200, kFirstPace = 0.5, kLastPace = 32, kCellsForEachPace = 16384;
 
   void keep_pace(Features& features) override;
@@ -48,8 +46,8 @@ class PointFinder final : public TargetVisitor {
 
 Climber::Score PointFinder::score(const double* outputs) const {
   Climber::Score best;
-  for (const Alternative& alternative : tests_.target()) {
-    Climber::Score worst{1 / kFloor};
+  for (const Alternative& alternative : checks_.target()) {
+    Climber::Score worst{DBL_MAX};
     for (const Condition& condition : alternative) {
       if (outputs[condition.output] < worst.value) worst = {outputs[condition.output], {condition.output}};
     }
@@ -76,7 +74,7 @@ void PointFinder::try_climbers_point() {
   const auto holds = [&](const Condition& condition) {
     return sgn(exact_->feature(condition.output)) >= int(condition.strict);
   };
-  for (const Alternative& alternative : tests_.target()) {
+  for (const Alternative& alternative : checks_.target()) {
     if (std::ranges::all_of(alternative, holds)) answer(exact_->coordinates());
   }
 }
@@ -92,10 +90,11 @@ void PointFinder::keep_pace(Features& features) {
   }
 }
 
-// Beyond this region, the point may be able to go deeper into the target.
+// A point that is deeper in the target is likelier to stay there when rounded, so we climb from the one
+// found.
 void PointFinder::visit(Features& features, Cells& cells) {
   IntegerVector point;
-  if (!tests_.is_met(features, cells, &point)) return;
+  if (!checks_.is_met(features, cells, &point)) return;
   std::vector<double> rounded;
   for (size_t j = 0; j + 1 < point.size(); ++j) rounded.push_back(quotient_to_double(point[j], point.back()));
   if (climber(features).climb_from(rounded, scorer_) > 0) try_climbers_point();
@@ -104,7 +103,7 @@ void PointFinder::visit(Features& features, Cells& cells) {
 
 class PieceCounter final : public TargetVisitor {
  public:
-  PieceCounter(const Target& target, CellKind kind) : TargetVisitor(target), closure_(tests_, kind) {}
+  PieceCounter(const Target& target, CellKind kind) : TargetVisitor(target), closure_(checks_, kind) {}
 
   void visit(Features& features, Cells& cells) override { count += closure_.is_met(features, cells); }
 
@@ -116,7 +115,7 @@ class PieceCounter final : public TargetVisitor {
 
 class PieceLister final : public TargetVisitor {
  public:
-  PieceLister(const Target& target, CellKind kind) : TargetVisitor(target), closure_(tests_, kind) {}
+  PieceLister(const Target& target, CellKind kind) : TargetVisitor(target), closure_(checks_, kind) {}
 
   void begin(const Path& task) override { runs.push_back({task, {}}); }
   void visit(Features& features, Cells& cells) override {
@@ -141,9 +140,9 @@ bool vanishes(VertexCells& cells, const Test& test) {
 class PreimageVolume final : public TargetVisitor {
  public:
   PreimageVolume(const Model& model, const Target& target, double tolerance,
-                 const std::optional<Rational>& credit)
-      : TargetVisitor(target), shape_(model, tolerance) {
-    sum.credit = credit;
+                 const std::optional<Rational>& most_debt)
+      : TargetVisitor(target), vertices_(model, tolerance), volume_(model, vertices_, tolerance) {
+    sum.most_debt = most_debt;
   }
 
   void visit(Features& features, Cells& cells) override {
@@ -163,17 +162,18 @@ class PreimageVolume final : public TargetVisitor {
     sum = more;
   }
 
-  CellShape shape_;
+  CellVertices vertices_;
+  CellVolume volume_;
 };
 
 void PreimageVolume::add_cell(Cells& cells, VolumeSum& more) {
-  shape_.start(*cells.vertices());
-  shape_.add_volume(more);
+  vertices_.start(*cells.vertices());
+  volume_.add_to(more);
 }
 
 bool PreimageVolume::is_settled(Enclosure& enclosure, Features& features, Cells& cells) {
   if (TargetVisitor::is_settled(enclosure, features, cells)) return true;
-  if (!tests_.is_filled(enclosure)) return false;
+  if (!checks_.is_filled(enclosure)) return false;
   VolumeSum more = sum;
   add_cell(cells, more);
   keep(more);
@@ -184,8 +184,8 @@ bool PreimageVolume::is_settled(Enclosure& enclosure, Features& features, Cells&
 // is left to the later ones, so overlaps count once.
 void PreimageVolume::add_parts(size_t first, Features& features, Cells& cells, VolumeSum& more) {
   const CutsOfRegion cuts(cells);
-  const Target& target = tests_.target();
-  const int last = int(features.model().stages.size()) - 1;
+  const Target& target = checks_.target();
+  const int last = features.model().last_stage();
   const auto fails_everywhere = [&](const Condition& condition, Side side) {
     return side == Side::nonpositive &&
            (condition.strict || !vanishes(*cells.vertices(), {last, condition.output}));
@@ -242,39 +242,38 @@ std::vector<Run<Patterns>> list_preimage_pieces(Walk& walk, const Target& target
 }
 
 std::vector<std::vector<IntegerVector>> piece_rows(const Problem& problem, const Target& target,
-                                                   std::span<const State> pattern, CellKind kind) {
+                                                   const std::vector<State>& pattern, CellKind kind) {
   const Model& model = problem.model;
   check_target(model, target);
   Replay replay(problem);
   Features& features = replay.enter(model.states_of(pattern));
   Outline outline(features, kind);
-  std::vector<IntegerVector> walls;
-  for (const Cut& cut : outline.cuts()) walls.push_back(row_on_chart(features, cut));
+  std::vector<IntegerVector> region;
+  for (const Cut& cut : outline.cuts()) region.push_back(row_on_chart(features, cut));
 
-  TargetTests tests(target);
-  Closure closure(tests, kind);
+  TargetChecks checks(target);
+  Closure closure(checks, kind);
   std::vector<std::vector<IntegerVector>> polyhedra;
   for (size_t alternative = 0; alternative < target.size(); ++alternative) {
     for (const IntegerVector& gap : closure.faces(alternative, features, outline.cells())) {
-      std::vector<IntegerVector>& rows = polyhedra.emplace_back(walls);
+      std::vector<IntegerVector>& rows = polyhedra.emplace_back(region);
       for (const Condition& condition : target[alternative])
         rows.push_back(integer_direction(output_on_chart(features, condition.output)));
-      if (std::ranges::all_of(gap, [](const Integer& entry) { return entry == 0; })) continue;
-      RationalVector negated;
-      for (const Integer& entry : gap) negated.emplace_back(-entry);
-      rows.push_back(integer_direction(model.coordinates.form_to_chart(negated)));
+      if (is_zero(gap)) continue;
+      negate(rows.emplace_back(
+          integer_direction(model.coordinates.form_to_chart(RationalVector(gap.begin(), gap.end())))));
     }
   }
   return polyhedra;
 }
 
 VolumeSum preimage_volume(Walk& walk, const Target& target, double tolerance,
-                          const std::optional<Rational>& credit) {
+                          const std::optional<Rational>& most_debt) {
   check_target(walk.model(), target);
   walk.options.cells = CellKind::vertices;
   VolumeSum total;
   try {
-    for (const auto& part : walk.visit<PreimageVolume>(walk.model(), target, tolerance, credit)) {
+    for (const auto& part : walk.visit<PreimageVolume>(walk.model(), target, tolerance, most_debt)) {
       total.value += part->sum.value;
       total.debt += part->sum.debt;
     }

@@ -1,9 +1,9 @@
 // The points of the closed domain whose outputs lie in a target. Its pieces are those of its closure.
 #pragma once
 
+#include "measures/cell_volume.hpp"
 #include "questions/patterns.hpp"
 #include "questions/target.hpp"
-#include "regions/cell_shape.hpp"
 
 namespace polyregions {
 
@@ -16,11 +16,11 @@ std::vector<Run<Patterns>> list_preimage_pieces(Walk& walk, const Target& target
 // The polyhedra whose union is a region's piece, each as rows in the chart's coordinates. The model must have
 // no dropped one.
 std::vector<std::vector<IntegerVector>> piece_rows(const Problem& problem, const Target& target,
-                                                   std::span<const State> pattern, CellKind kind);
+                                                   const std::vector<State>& pattern, CellKind kind);
 
 // In the chart's coordinates, within a relative tolerance and its debt.
 // It needs cells with vertices and a model with no dropped coordinate.
 VolumeSum preimage_volume(Walk& walk, const Target& target, double tolerance,
-                          const std::optional<Rational>& credit);
+                          const std::optional<Rational>& most_debt);
 
 }  // namespace polyregions

@@ -5,17 +5,29 @@
 #include <cfloat>
 #include <cmath>
 #include <mutex>
+#include <optional>
 
-#include "arithmetic/bounds.hpp"
-#include "questions/supremum.hpp"
+#include "arithmetic/rational.hpp"
 
 namespace polyregions {
 
-// At most the supremum, and so a level below which nothing is of interest. It must have a value.
-inline double level_below(const Supremum& supremum) {
-  return std::min(supremum.rounded, DBL_MAX) -
-         (2 * kEpsilon * std::min(std::abs(supremum.rounded), DBL_MAX) + DBL_MIN);
-}
+// The least upper bound of some numbers.
+struct Supremum {
+  static Supremum of(const Rational& number) { return {false, number, to_double(number)}; }
+
+  void include(const Rational& number) {
+    if (!value || *value < number) *this = {infinite, number, to_double(number)};
+  }
+
+  void include(const Supremum& other) {
+    infinite |= other.infinite;
+    if (other.value) include(*other.value);
+  }
+
+  bool infinite = false;
+  std::optional<Rational> value;  // nothing before the first number
+  double rounded = 0;
+};
 
 class Records {
  public:

@@ -8,20 +8,11 @@
 namespace polyregions {
 namespace {
 
-// Whether a test that is nowhere positive on the cell is zero at a point of its closure.
-bool touches_zero(VertexCells& cells, const Test& test) {
-  const Polytope& cell = cells.polytope();
-  for (int v = 0; v < cell.vertex_count; ++v) {
-    if (!contains(cell.slots_at(v), 0) && cells.geometry().sign(test, cell, v) == 0) return true;
-  }
-  return false;
-}
-
 // One more coordinate, at most 1, is a margin that the strict conditions must keep, or with `for_all` all of
 // them. The result has the greatest margin, which is its value.
 Optimum widest_margin(Inequalities cell, const Alternative& alternative, Features& features, bool for_all) {
   for (IntegerVector& row : cell.rows) row.insert(row.end() - 1, 0);
-  const Integer& scale = features.exact().scale(int(features.model().stages.size()) - 1);
+  const Integer& scale = features.exact().scale(features.model().last_stage());
   for (const auto [output, strict] : alternative) {
     IntegerVector& row = cell.rows.emplace_back(exact_output(features, output));
     row.insert(row.end() - 1, strict || for_all ? Integer(-scale) : Integer(0));
@@ -62,7 +53,7 @@ CutsOfRegion::CutsOfRegion(Cells& cells) : cells_(cells), size_(cells.size()) {
   cells.watch(nothing);
 }
 
-bool TargetTests::is_missed(const std::function<bool(int output)>& is_negative) {
+bool TargetChecks::is_missed(const std::function<bool(int output)>& is_negative) {
   return std::ranges::all_of(target_, [&](Alternative& alternative) {
     const auto failing = std::ranges::find_if(
         alternative, [&](const Condition& condition) { return is_negative(condition.output); });
@@ -74,7 +65,7 @@ bool TargetTests::is_missed(const std::function<bool(int output)>& is_negative) 
 
 bool TargetVisitor::is_missed_within(int stage, Features& features, Cells& cells) {
   return inherited_.take(stage, features, cells) &&
-         tests_.is_missed([&](int output) { return inherited_.is_negative(output); });
+         checks_.is_missed([&](int output) { return inherited_.is_negative(output); });
 }
 
 bool TargetVisitor::settles(int stage, Features& features, Cells& cells) {
@@ -82,26 +73,21 @@ bool TargetVisitor::settles(int stage, Features& features, Cells& cells) {
   return is_missed_within(stage - 1, features, cells) || Pruner::settles(stage, features, cells);
 }
 
-// In few dimensions a stage leaves few parts, and the inherited bounds settle many of those.
-constexpr int kOpenWorthAnAttemptInSpace = 8;
-
 bool TargetVisitor::settles_part(int stage, int open, Features& features, Cells& cells) {
   entering_.reset();
-  const bool has_many_parts = features.model().dimension() > 3 || open >= kOpenWorthAnAttemptInSpace;
-  return is_missed_within(stage, features, cells) ||
-         (has_many_parts && Pruner::settles_part(stage, open, features, cells));
+  return is_missed_within(stage, features, cells) || Pruner::settles_part(stage, open, features, cells);
 }
 
 bool TargetVisitor::is_settled(Enclosure& enclosure, Features& features, Cells& cells) {
   const bool keeps = entering_ && cells.vertices();
-  return tests_.is_missed([&](int output) {
+  return checks_.is_missed([&](int output) {
     const bool is_negative = enclosure.stays_below({output}, 0);
     if (keeps) inherited_.keep(*entering_, output, enclosure, features);
     return is_negative;
   });
 }
 
-bool TargetTests::is_filled(Enclosure& enclosure) const {
+bool TargetChecks::is_filled(Enclosure& enclosure) const {
   const auto holds = [&](const Condition& condition) {
     return enclosure.stays_below({-1, condition.output}, 0);
   };
@@ -109,12 +95,13 @@ bool TargetTests::is_filled(Enclosure& enclosure) const {
                              [&](const Alternative& all) { return std::ranges::all_of(all, holds); });
 }
 
-// Where an output takes both signs, the closure of the part on which it is positive is the part of the
-// closure on which it is not negative. So nothing is lost until an output is nowhere positive.
-TargetTests::Meeting TargetTests::cut_down(const Alternative& alternative, Features& features, Cells& cells,
-                                           bool minds_ties) {
+// Cuts the cell by each condition in turn. Where an output takes both signs, the closure of its positive part
+// holds every point at which it is not negative, so that cut loses nothing. Only an output that is nowhere
+// positive needs a closer look.
+TargetChecks::Meeting TargetChecks::cut_down(const Alternative& alternative, Features& features, Cells& cells,
+                                             bool minds_ties) {
   const CutsOfRegion cuts(cells);
-  const int last = int(features.model().stages.size()) - 1;
+  const int last = features.model().last_stage();
   for (const auto& [output, strict] : alternative) {
     poll_interrupt_now_and_then();
     const Test test{last, output};
@@ -124,8 +111,8 @@ TargetTests::Meeting TargetTests::cut_down(const Alternative& alternative, Featu
     if (side != Side::nonpositive) continue;
     if (strict && !minds_ties) return Meeting::none;
     if (VertexCells* listed = cells.vertices()) {
-      if (!touches_zero(*listed, test)) return Meeting::none;
-      // That vertex keeps the earlier conditions too. So it goes with every piece of a level set.
+      if (!listed->touches_zero(test)) return Meeting::none;
+      // That vertex meets the earlier conditions too. This is the usual case for a level set.
       return is_last && std::ranges::none_of(alternative, &Condition::strict) ? Meeting::certain
                                                                               : Meeting::at_most_touching;
     }
@@ -136,14 +123,14 @@ TargetTests::Meeting TargetTests::cut_down(const Alternative& alternative, Featu
   return Meeting::certain;
 }
 
-bool TargetTests::is_met(Features& features, Cells& cells, IntegerVector* point) {
+bool TargetChecks::is_met(Features& features, Cells& cells, IntegerVector* point) {
   for (size_t alternative = 0; alternative < target_.size(); ++alternative) {
     if (wins(alternative, features, cells, point)) return true;
   }
   return false;
 }
 
-bool TargetTests::wins(size_t alternative, Features& features, Cells& cells, IntegerVector* point) {
+bool TargetChecks::wins(size_t alternative, Features& features, Cells& cells, IntegerVector* point) {
   const Meeting meeting = cut_down(target_[alternative], features, cells, false);
   if (meeting == Meeting::none) return false;
   if (meeting == Meeting::certain && !point) return true;
@@ -152,7 +139,7 @@ bool TargetTests::wins(size_t alternative, Features& features, Cells& cells, Int
   return is_won;
 }
 
-Contact TargetTests::contact(size_t alternative, Features& features, Cells& cells) {
+Contact TargetChecks::contact(size_t alternative, Features& features, Cells& cells) {
   const Meeting meeting = cut_down(target_[alternative], features, cells, true);
   if (meeting == Meeting::at_most_touching)
     return find_deepest(target_[alternative], features, cells, nullptr);

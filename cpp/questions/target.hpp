@@ -17,13 +17,14 @@ using Target = std::vector<Alternative>;     // any of them
 
 void check_target(const Model& model, const Target& target);
 
-// How the closure of a region meets an alternative. It is `tied` if it only would, were no condition strict.
+// How the closure of a region meets an alternative: not at all, only where a strict condition is zero
+// (`tied`), or at a point where all the conditions hold (`won`).
 enum class Contact { none, tied, won };
 
 // Each thread has its own.
-class TargetTests {
+class TargetChecks {
  public:
-  explicit TargetTests(Target target) : target_(std::move(target)) {}
+  explicit TargetChecks(Target target) : target_(std::move(target)) {}
 
   const Target& target() const { return target_; }
 
@@ -51,7 +52,7 @@ class TargetTests {
 // visited. Of the others, it passes over as many as bounds can rule out.
 class TargetVisitor : public Pruner {
  public:
-  explicit TargetVisitor(const Target& target) : tests_(target) {}
+  explicit TargetVisitor(const Target& target) : checks_(target) {}
 
   bool settles(int stage, Features& features, Cells& cells) final;
   bool settles_part(int stage, int open, Features& features, Cells& cells) final;
@@ -59,9 +60,10 @@ class TargetVisitor : public Pruner {
  protected:
   bool is_settled(Enclosure& enclosure, Features& features, Cells&) override;
 
-  TargetTests tests_;
+  TargetChecks checks_;
 
  private:
+  bool inherits_bounds() const final { return true; }
   bool is_missed_within(int stage, Features& features, Cells& cells);
 
   InheritedBounds inherited_;

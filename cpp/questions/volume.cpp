@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "arithmetic/symmetric_matrix.hpp"
-#include "faces/boundary.hpp"
-#include "faces/face_volumes.hpp"
 #include "faces/selection.hpp"
 #include "faces/vertex_faces.hpp"
-#include "regions/face_measure.hpp"
+#include "measures/face_measure.hpp"
 
 namespace polyregions {
 namespace {
@@ -25,7 +22,7 @@ SymmetricMatrix in_model(const Model& model, std::vector<RationalVector> metric)
 class Volume final : public Visitor {
  public:
   Volume(const Model& model, int codim, const std::vector<RationalVector>& metric)
-      : codim_(codim), metric_(in_model(model, metric)), measure_(model, metric_) {}
+      : codim_(codim), measure_(model, in_model(model, metric)) {}
 
   void visit(Features& features, Cells& cells) override;
 
@@ -33,7 +30,7 @@ class Volume final : public Visitor {
 
  private:
   const int codim_;
-  const SymmetricMatrix metric_;
+
   FaceMeasure measure_;
   VertexFaces faces_;
   Boundary boundary_;
@@ -44,18 +41,16 @@ void Volume::visit(Features& features, Cells& cells) {
   VertexCells* listed = cells.vertices();
   if (!listed) throw std::invalid_argument("a volume needs cells with vertices");
   const Polytope& cell = listed->polytope();
-  const auto is_ray = [&](int vertex) { return contains(cell.slots_at(vertex), 0); };
-  FaceVolumes volumes(*listed, metric_);
+  const auto is_ray = [&](int vertex) { return cell.is_ray(vertex); };
+
   measure_.start(*listed);
   const int dimension = features.model().dimension() - codim_;
   Rational sum;
   bool unbounded = false;
   for_each_selected(faces_, boundary_, features, cells, codim_, [&] {
-    const std::vector<int> face = faces_.vertices();
+    std::vector<int> face = faces_.vertices();
     unbounded |= !cell.lines.empty() || std::ranges::any_of(face, is_ray);
-    if (unbounded) return;
-    const std::optional<Rational> quick = dimension > 1 ? measure_.volume(face, dimension) : std::nullopt;
-    sum += quick ? *quick : volumes.measure(face).volume();
+    if (!unbounded) sum += measure_.volume(std::move(face), dimension);
   });
   *total += sum;
   if (unbounded) total.reset();

@@ -10,7 +10,8 @@
 namespace polyregions {
 namespace {
 
-// What the tree cannot tell: whether a cut holds a facet, and who wins beyond one where many features tie.
+// Answers by arithmetic what the ForkTree cannot: whether a cut holds a facet, and which feature wins beyond
+// a facet on which many tie.
 class Arithmetic {
  public:
   Arithmetic(const Problem& problem, const RegionTable& table, CellKind cells)

@@ -5,8 +5,8 @@
 
 namespace polyregions {
 
-// Consecutive regions part at the first unit in which they differ, and forks nest in the order of their
-// units.
+// Two consecutive regions separate at the fork of the first unit in which they differ. Forks nest in the
+// order in which the walk takes their units, so those units are enough to rebuild the tree.
 ForkTree::ForkTree(const Model& model, const RegionTable& table)
     : nodes_(table.size()), fork_of_(model.units()) {
   std::vector<uint64_t> turns;

@@ -6,13 +6,16 @@ namespace polyregions {
 
 // The walk's tree, rebuilt from all its regions, without the children that were empty.
 //
-// It finds neighbours with no arithmetic. Let a cut of unit u hold a facet F of region R, and let N lie
-// beyond. The cut crossed the inside of the cell at u's fork, so N is below that fork too. Below it, N's
-// cells lie on one side of F's hyperplane. At any fork there, R's state ties on F with N's, by continuity. If
-// the two differ, the test between them is a multiple of the hyperplane, has one sign on the whole cell, and
-// leaves no child for R's state. At u's own fork the same holds of the state that the cut opposes. So
-// following those states either leads to N, or meets a fork with no such child, which only a maximum of three
-// or more allows.
+// It finds a region's neighbours with no arithmetic. Let a cut of unit u hold a facet F of region R, and let
+// N be the region beyond F.
+// - The cut crossed the inside of the cell at u's fork, so N is below that fork too.
+// - Below that fork, every cell on the way to N lies on one side of F's hyperplane.
+// - At any fork there, R's state and N's tie on F, by continuity. If they differ, the test between them is a
+//   multiple of the hyperplane. It then has one sign on the whole cell, and R's state has no child.
+// - At u's own fork, the same holds of the state that the cut opposes.
+//
+// So following those states either leads to N, or meets a fork with no such child. Only a maximum of three or
+// more features allows the second.
 class ForkTree {
  public:
   static constexpr int kNoChild = -1;

@@ -16,7 +16,7 @@ bool MapComparison::changes_reach_outputs(std::span<const State> first, std::spa
     const Node& node = model_.nodes[index];
     std::vector<char>& own = reached_[index];
     own.clear();
-    const auto reach = [&](int form) {
+    const auto mark = [&](int form) {
       own.resize(node.width);
       own[form] = true;
     };
@@ -26,7 +26,7 @@ bool MapComparison::changes_reach_outputs(std::span<const State> first, std::spa
         const State state = first[stage.first_unit + unit];
         const bool passes_change =
             !stage.silent(unit, state) && is_reached(node.source, stage.chosen(unit, state));
-        if (passes_change || state != second[stage.first_unit + unit]) reach(unit);
+        if (passes_change || state != second[stage.first_unit + unit]) mark(unit);
       }
     } else if (has_change(node.source) || has_change(node.addend)) {
       for (int form = 0; form < node.width; ++form) {
@@ -34,7 +34,7 @@ bool MapComparison::changes_reach_outputs(std::span<const State> first, std::spa
         bool differs = is_reached(node.addend, form);
         node.weights->for_each_term(form,
                                     [&](int column, size_t) { differs |= is_reached(node.source, column); });
-        if (differs) reach(form);
+        if (differs) mark(form);
       }
     }
   }

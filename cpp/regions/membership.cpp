@@ -1,7 +1,7 @@
 #include "regions/membership.hpp"
 
+#include "bounds/vertices.hpp"
 #include "cells/pattern_cuts.hpp"
-#include "cells/vertex_bounds.hpp"
 
 namespace polyregions {
 
@@ -14,7 +14,7 @@ bool is_well_inside(Features& features, std::span<const Integer> point) {
     const ProvedSign proved = evaluate(form, error, record.data()).sign;
     if (proved != ProvedSign::unknown) return side_of(proved) == side_of(cut);
     const auto exact = features.exact().form(cut.test);
-    if (std::ranges::all_of(exact, [](const Integer& entry) { return entry == 0; })) return true;
+    if (is_zero(exact)) return true;
     return sgn(dot(exact, point)) == (cut.positive ? 1 : -1);
   });
 }

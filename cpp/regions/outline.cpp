@@ -32,8 +32,8 @@ std::vector<Cut> Outline::facets_among(std::span<const Cut> doubtful, std::span<
   return facets;
 }
 
-// A cut holds a facet when it crosses the cell of all the others. Each half shares the cell of the other
-// half, so m cuts take m log m steps, and the recursion is log m deep.
+// A cut holds a facet when it crosses the cell that all the other cuts make. We impose one half of the cuts
+// and test the other half recursively, and then swap them. So m cuts take m log m steps.
 void Outline::sift(std::span<const Cut> doubtful, std::vector<Cut>& facets) {
   if (doubtful.size() == 1) {
     if (cells_->side(doubtful[0].test) == Side::both) facets.push_back(doubtful[0]);

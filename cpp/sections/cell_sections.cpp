@@ -12,7 +12,7 @@ namespace {
 // A recount costs about as much as finding so many flats.
 constexpr uint64_t kFlatsForEachRecount = 256;
 
-// A simple polytope has a vertex more than dimensions at the least, and a cube 2^d.
+// Above this dimension, cells have too many vertices: a cube has 2^d.
 constexpr int kHighestDimension = 16;
 
 // Listing the vertices of a domain pays within these limits, and for so many more tests than dimensions.
@@ -148,33 +148,33 @@ bool CellSections::recount(Word cuts, Word tests, uint64_t* flats) {
   recounter_->chosen_.clear();
   for_each_member(&tests, 1, [&](int bit) { recounter_->chosen_.push_back(chosen_[bit]); });
 
-  std::vector<Test> walls;
+  std::vector<Test> tight;
   const Word face = face_;
   for_each_member(&face, 1,
-                  [&](int index) { walls.push_back(cells_.geometry().test_of(facet_at(index).constraint)); });
+                  [&](int index) { tight.push_back(cells_.geometry().test_of(facet_at(index).constraint)); });
   const std::vector<Word> none(words_for(cells_.watched_tests().width));
   const int size = cells_.size();
   bool proved = true;
   for_each_member(&cuts, 1, [&](int bit) {
-    const Test& test = walls.emplace_back(cells_.watched_test(chosen_[bit]));
+    const Test& test = tight.emplace_back(cells_.watched_test(chosen_[bit]));
     proved = proved && (features_.certified() || cells_.side(test) == Side::both);
     if (proved) cells_.clip({test, true}, none.data());
   });
-  proved = proved && recounter_->count_between(walls);
+  proved = proved && recounter_->count_between(tight);
   cells_.truncate(size);
-  for (size_t k = 1; proved && k + walls.size() <= size_t(dimension_); ++k) flats[k] += recounter_->flats_[k];
+  for (size_t k = 1; proved && k + tight.size() <= size_t(dimension_); ++k) flats[k] += recounter_->flats_[k];
   return proved;
 }
 
 // Sets flats_ for the face of the top cell in which these meet.
-bool CellSections::count_between(std::span<const Test> walls) {
+bool CellSections::count_between(std::span<const Test> tight) {
   if (!list_facets(cells_.polytope())) return false;
   Word face = used_;
   for_each_member(&face, 1, [&](int index) {
-    if (!std::ranges::count(walls, cells_.geometry().test_of(facet_at(index).constraint)))
+    if (!std::ranges::count(tight, cells_.geometry().test_of(facet_at(index).constraint)))
       erase(&face, index);
   });
-  return size_t(std::popcount(face)) == walls.size() && count_flats(Facets(face));
+  return size_t(std::popcount(face)) == tight.size() && count_flats(Facets(face));
 }
 
 uint64_t CellSections::total_flats() const { return std::reduce(flats_.begin(), flats_.end()); }

@@ -17,11 +17,11 @@ int most_section_tests(int dimension, double log2_sections);
 bool count_in_domain(Features& features, const Watch& watch, const Word* open, Counted counted,
                      Census& census);
 
-// There is then one part for each set of hyperplanes that meet inside the cell, the empty set included
-// (Zaslavsky 1975), and each set of j of them accounts for C(j, k) faces of codimension k.
+// In general position, there is one part for each set of hyperplanes that meet inside the cell, the empty set
+// included (Zaslavsky 1975). Each such set of j hyperplanes accounts for C(j, k) faces of codimension k.
 class CellSections final : private SectionHelp {
  public:
-  // One that counts nothing only recounts sections for another.
+  // With Counted::nothing, it serves only to recount sections for another CellSections.
   CellSections(Features& features, VertexCells& cells, Counted counted);
 
   // Adds the parts of the top cell by the `open` watched tests, or adds nothing and returns false.
@@ -33,7 +33,7 @@ class CellSections final : private SectionHelp {
 
   void poll() override;
   bool recount(Word cuts, Word tests, uint64_t* flats) override;
-  bool count_between(std::span<const Test> walls);
+  bool count_between(std::span<const Test> tight);
 
   bool list_facets(const Polytope& cell);
   const Facet& facet_at(int index) const;

@@ -5,6 +5,7 @@
 
 #include "arithmetic/elimination.hpp"
 #include "arithmetic/interrupt.hpp"
+#include "arithmetic/modular.hpp"
 #include "kernels/aligned.hpp"
 
 namespace polyregions {
@@ -36,7 +37,7 @@ class ExactDivision {
   uint64_t inverse_;
 };
 
-bool is_word(const Integer& entry) { return mpz_sizeinbase(entry.get_mpz_t(), 2) <= Flat::kWordBits; }
+bool is_word(const Integer& entry) { return bit_length(entry) <= Flat::kWordBits; }
 
 void move_to_words_if_small(Flat& flat) {
   const std::span entries(flat.numbers.data(), size_t(flat.rows) * flat.columns);
@@ -46,7 +47,9 @@ void move_to_words_if_small(Flat& flat) {
   std::ranges::transform(entries, room(flat.words, entries.size()), &Integer::get_si);
 }
 
+// Rows are hashed modulo a prime so small that a table holds all its inverses.
 constexpr uint32_t kSmallPrime = 32749;
+using SmallField = Modulo<kSmallPrime>;
 
 uint32_t small_inverse(uint32_t residue) {
   static const std::vector<uint16_t> inverses = [] {
@@ -127,9 +130,9 @@ void Eliminator::restrict(const Flat& parent, int row, int rows, Flat& child) {
 // False if an entry outgrows a word.
 bool Eliminator::restrict_words(const Flat& parent, int row, int rows, Flat& child) {
   const int columns = child.columns, dimension = child.dimension;
-  const int64_t* cut = &parent.words[size_t(row) * (columns + 1)];
-  const int pivot = first_nonzero(cut, parent.dimension);
-  const int64_t scale = cut[pivot];
+  const int64_t* onto = &parent.words[size_t(row) * (columns + 1)];
+  const int pivot = first_nonzero(onto, parent.dimension);
+  const int64_t scale = onto[pivot];
   const ExactDivision divide(parent.word_divisor);
   int64_t* const words = room(child.words, size_t(rows) * columns);
   const int64_t* from = parent.words.data();
@@ -139,7 +142,7 @@ bool Eliminator::restrict_words(const Flat& parent, int row, int rows, Flat& chi
     int64_t* to = words + size_t(kept) * columns;
     for (int c = 0; c < columns; ++c) {
       const int source = c + (c >= pivot);
-      const Wide minor = Wide{scale} * from[source] - Wide{from[pivot]} * cut[source];
+      const Wide minor = Wide{scale} * from[source] - Wide{from[pivot]} * onto[source];
       if (!divide.fits(minor)) return false;
       to[c] = divide(minor);
     }
@@ -176,11 +179,11 @@ void Eliminator::restrict_numbers(const Flat& parent, int row, int rows, Flat& c
     divisor_ = parent.word_divisor;
   }
   const Integer& divisor = parent.in_words ? divisor_ : parent.number_divisor;
-  const Integer* cut = numbers + row * (columns + 1);
-  const size_t pivot = first_nonzero(cut, parent.dimension);
+  const Integer* onto = numbers + row * (columns + 1);
+  const size_t pivot = first_nonzero(onto, parent.dimension);
   room(child.numbers, rows * columns);
   child.rows = 0;
-  child.number_divisor = cut[pivot];
+  child.number_divisor = onto[pivot];
   ++round_;
   for (int i = 0; i < rows; ++i) {
     if (i % 16 == 0) poll_interrupt();
@@ -189,7 +192,7 @@ void Eliminator::restrict_numbers(const Flat& parent, int row, int rows, Flat& c
     for (size_t c = 0; c < columns; ++c) {
       const size_t source = c + (c >= pivot);
       to[c] = from[source];
-      eliminate(to[c], cut[pivot], from[pivot], cut[source], &divisor, left_);
+      eliminate(to[c], onto[pivot], from[pivot], onto[source], &divisor, left_);
     }
     keep_numbers_if_new(child, parent.units[i]);
   }
@@ -206,14 +209,14 @@ void Eliminator::keep_numbers_if_new(Flat& flat, int unit) {
   uint32_t* const residues = room(residues_, columns);
   int first;
   for (;;) {
-    for (int c = 0; c < columns; ++c) residues[c] = uint32_t(mpz_fdiv_ui(row[c].get_mpz_t(), kSmallPrime));
+    for (int c = 0; c < columns; ++c) residues[c] = uint32_t(SmallField::of(row[c]));
     if ((first = first_nonzero(residues, columns)) < columns) break;
     make_primitive({row, size_t(columns)});
     flat.number_divisor = 1;
   }
   const uint32_t inverse = small_inverse(residues[first]);
   uint64_t hash = 0;
-  for (int c = first; c < columns; ++c) hash = mixed(hash, residues[c] * inverse % kSmallPrime);
+  for (int c = first; c < columns; ++c) hash = mixed(hash, SmallField::multiply_add(residues[c], inverse));
   const auto is_multiple = [&](int other) {
     const Integer* earlier = flat.numbers.data() + size_t(other) * columns;
     for (int c = 0; c < columns; ++c) {

@@ -5,8 +5,8 @@
 
 namespace polyregions {
 
-// A minor that is not zero modulo a prime is not zero. Random weights have no other kind, and their count is
-// then known with no long arithmetic.
+// A minor that is not zero modulo a prime is not zero. With random weights, almost every minor passes that
+// test, and the count then follows from a formula with no long arithmetic.
 class GeneralPosition {
  public:
   // Beyond this, comparing all pairs of rows costs more than the Eliminator's hashing.

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "regions/cell_shape.hpp"
+#include "regions/cell_vertices.hpp"
 
 namespace polyregions {
 namespace {
@@ -19,14 +19,14 @@ class SurfaceRecorder final : public PartVisitor {
   void visit_part(std::span<const Share> shares) override;
   void add_solid(std::span<const Share> shares);
   bool is_well_inside(int alternative) const;
-  void add_flat(int alternative);
+  void add_thin_share(int alternative);
   int vertex_outside() const;
   void turn(bool inwards);
   void add_face(int reason);
 
   const int dimension_;
   bool may_fill_ = false;  // some alternative has interior
-  CellShape shape_;
+  CellVertices shape_;
   std::vector<int> face_;
   Indices corners_;
 };
@@ -46,18 +46,16 @@ SurfaceRecorder::SurfaceRecorder(const Model& model, const Target& target,
 
 bool touches_domain(VertexCells& cells) {
   const Polytope& cell = cells.polytope();
-  for (int slot = 0; slot < cell.slot_count; ++slot) {
-    if (cells.geometry().is_domain(cell.slots[slot].constraint) &&
-        (cell.used_slots(slot >> 6) & bit_of(slot)))
-      return true;
-  }
-  return !cell.lines.empty();
+  bool touches = !cell.lines.empty();
+  cell.for_each_used_slot(
+      [&](int slot) { touches |= cells.geometry().is_domain(cell.slots[slot].constraint); });
+  return touches;
 }
 
-// Deep inside a solid there is nothing to find either, away from the domain's sides.
+// A cell that lies strictly inside the set has no surface either, unless it touches a side of the domain.
 bool SurfaceRecorder::is_settled(Enclosure& enclosure, Features& features, Cells& cells) {
   return TargetVisitor::is_settled(enclosure, features, cells) ||
-         (may_fill_ && !touches_domain(*cells.vertices()) && tests_.is_filled(enclosure));
+         (may_fill_ && !touches_domain(*cells.vertices()) && checks_.is_filled(enclosure));
 }
 
 void SurfaceRecorder::visit_part(std::span<const Share> shares) {
@@ -72,7 +70,7 @@ void SurfaceRecorder::visit_part(std::span<const Share> shares) {
   if (is_solid) return add_solid(shares);
   for (const Share& share : shares) {
     face_ = share.vertices;
-    add_flat(share.alternative);
+    add_thin_share(share.alternative);
   }
 }
 
@@ -106,7 +104,7 @@ bool SurfaceRecorder::is_well_inside(int alternative) const {
 
 // Where an output crosses its level, the parts on both sides turn the facet alike. Where it only touches the
 // level, they turn it both ways.
-void SurfaceRecorder::add_flat(int alternative) {
+void SurfaceRecorder::add_thin_share(int alternative) {
   if (int(face_.size()) < dimension_) return add_face(Surface::kTouching);
   const int outside = vertex_outside();
   int wall = 0;
@@ -126,7 +124,7 @@ int SurfaceRecorder::vertex_outside() const {
 void SurfaceRecorder::turn(bool inwards) {
   std::array<int, 4> simplex{};
   simplex[dimension_] = vertex_outside();
-  if (dimension_ == 3) order_in_cycle(cells().polytope(), face_);
+  if (dimension_ == 3) cells().polytope().order_in_cycle(face_);
   std::copy_n(face_.begin(), dimension_, simplex.begin());
   const bool faces_in = shape_.is_right_handed(std::span(simplex).first(dimension_ + 1)) == (dimension_ == 3);
   if (faces_in != inwards) std::ranges::reverse(face_);

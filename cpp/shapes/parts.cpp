@@ -24,22 +24,15 @@ PartVisitor::PartVisitor(const Target& target, const std::vector<Multiple>& mult
 void PartVisitor::visit(Features& features, Cells& cells) {
   features_ = &features;
   cells_ = cells.vertices();
-  last_stage_ = int(features.model().stages.size()) - 1;
+  last_stage_ = features.model().last_stage();
   live_.resize(forbidden_.size());
   std::iota(live_.begin(), live_.end(), 0);
   cut(0, 0);
 }
 
-// For a wall that does not cut the cell.
-bool PartVisitor::touches(const Test& wall) {
-  for (int vertex = 0; vertex < cells_->polytope().vertex_count; ++vertex) {
-    if (!is_ray(vertex) && sign_at(*cells_, wall, vertex) == 0) return true;
-  }
-  return false;
-}
-
-// Every wall cuts, even where it does not matter, or a neighbour would have vertices that this part lacks.
-// The cut itself is a face of both sides, so an equation follows just the positive one.
+// Every wall cuts, even where no alternative needs it; otherwise a neighbour would have vertices that this
+// part lacks. The wall itself is a face of both sides, so an alternative that is an equation follows only the
+// positive side.
 void PartVisitor::cut(int wall, size_t first_live) {
   for (; first_live < live_.size(); ++wall) {
     if (wall == walls()) return find_shares(first_live);
@@ -51,7 +44,7 @@ void PartVisitor::cut(int wall, size_t first_live) {
       return !allows(alternative, wall, side == Side::positive ? 1 : -1);
     };
     const auto first = live_.begin() + first_live;
-    if (std::any_of(first, live_.end(), forbids) && !touches(test))
+    if (std::any_of(first, live_.end(), forbids) && !cells_->touches_zero(test))
       live_.erase(std::remove_if(first, live_.end(), forbids), live_.end());
   }
   const size_t end = live_.size();
@@ -73,7 +66,7 @@ void PartVisitor::find_shares(size_t first_live) {
   const int count = cells_->polytope().vertex_count;
   signs_.clear();
   for (int vertex = 0; vertex < count; ++vertex) {
-    for (const int wall : walls_) signs_.push_back(int8_t(sign_at(*cells_, {last_stage_, wall}, vertex)));
+    for (const int wall : walls_) signs_.push_back(int8_t(cells_->sign_at({last_stage_, wall}, vertex)));
   }
   size_t found = 0;
   shared_vertices_.clear();

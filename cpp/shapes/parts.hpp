@@ -34,7 +34,7 @@ class PartVisitor : public TargetVisitor {
   virtual void visit_part(std::span<const Share> shares) = 0;
 
   VertexCells& cells() const { return *cells_; }
-  bool is_ray(int vertex) const { return contains(cells_->polytope().slots_at(vertex), 0); }
+  bool is_ray(int vertex) const { return cells_->polytope().is_ray(vertex); }
   int walls() const { return int(walls_.size()); }
   int sign(int wall, int vertex) const { return signs_[size_t(vertex) * walls_.size() + wall]; }
   bool allows(int alternative, int wall, int sign) const {
@@ -51,7 +51,6 @@ class PartVisitor : public TargetVisitor {
   static constexpr Index kUnnamed = ~Index{0};
 
   void cut(int first_wall, size_t first_live);
-  bool touches(const Test& wall);
   void find_shares(size_t first_live);
   bool is_tied(const Share& share) const;
 

@@ -30,8 +30,10 @@ void Surface::absorb(const Surface& other) {
   }
 }
 
-// The facets of solid parts cancel where two meet, and what is left is a boundary, so it is closed. So is a
-// facet with both its sides, and so is a wall's surface within the domain, unless it ends on a solid.
+// Chooses which sides of a facet the mesh gets, so that it is closed. The facets of solid parts cancel where
+// two parts meet, and what is left is the solid's boundary. A facet on a wall gets one side, since the wall's
+// surface is closed within the domain, unless the set has a solid on which it may end. Any other facet gets
+// both sides.
 void Surface::choose_sides(std::span<const Use> uses, bool is_solid, std::vector<bool>& reversals) {
   reversals.clear();
   if (uses[0].reason == kOfSolid) {

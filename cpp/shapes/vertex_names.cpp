@@ -33,15 +33,6 @@ Indices VertexNames::absorb(const VertexNames& other) {
   return numbers;
 }
 
-int sign_at(VertexCells& cells, const Test& test, int vertex) {
-  const Polytope& cell = cells.polytope();
-  bool is_constraint = false;
-  for_each_member(cell.slots_at(vertex), cell.words(), [&](int slot) {
-    is_constraint |= cells.geometry().test_of(cell.slots[slot].constraint) == test;
-  });
-  return is_constraint ? 0 : cells.geometry().sign(test, cell, vertex);
-}
-
 // Screening rules out a state only if it loses strictly at every vertex, or if its form is identically zero,
 // which an error of zero shows.
 void VertexNamer::start(Features& features, VertexCells& cells, std::span<const int> vertices) {
@@ -109,7 +100,7 @@ void VertexNamer::write_name(int vertex, std::span<const int8_t> wall_signs, Ind
   name.resize(items_for(first_of_domain + geometry.domain_rows().size()));
   if (ties_.size() > 64) poll_interrupt();
   for (const auto& [test, bit] : ties_) {
-    if (sign_at(*cells_, test, vertex) == 0) set_bit(name, bit);
+    if (cells_->sign_at(test, vertex) == 0) set_bit(name, bit);
   }
   for (size_t wall = 0; wall < wall_signs.size(); ++wall) {
     if (wall_signs[wall] != 0) set_bit(name, first_of_walls + 2 * wall + (wall_signs[wall] > 0));

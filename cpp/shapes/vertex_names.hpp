@@ -50,7 +50,4 @@ class VertexNamer {
   std::vector<uint8_t> open_, alive_;
 };
 
-// The sign of a test at a vertex of the top cell. That of a constraint through it takes no arithmetic.
-int sign_at(VertexCells& cells, const Test& test, int vertex);
-
 }  // namespace polyregions

@@ -12,18 +12,13 @@ namespace {
 // Rows are loosened by uneven amounts of about this size, so that no vertex is degenerate.
 constexpr double kLoosening = 0x1p-36;
 
-long bits(const Integer& number) { return long(mpz_sizeinbase(number.get_mpz_t(), 2)); }
-long bits(const Rational& number) { return bits(number.get_num()) - bits(number.get_den()); }
+long log2_of(const Rational& number) { return bit_length(number.get_num()) - bit_length(number.get_den()); }
 
 // number * 2^shift, roughly, and far from overflow.
-double shifted(const Integer& number, long shift) {
-  long exponent;
-  const double fraction = mpz_get_d_2exp(&exponent, number.get_mpz_t());
-  return std::ldexp(fraction, int(std::clamp(exponent + shift, -2000L, 200L)));
-}
+double shifted(const Integer& number, long shift) { return shifted_to_double(number, shift, 200); }
 
 double shifted(const Rational& number, long shift) {
-  const long size = bits(number.get_den());
+  const long size = bit_length(number.get_den());
   return shifted(number.get_num(), shift - size) / shifted(number.get_den(), -size);
 }
 
@@ -37,13 +32,12 @@ Place place_of(const Variable& variable) {
 FloatGuide::FloatGuide(std::span<const Integer> objective, const Inequalities& inequalities)
     : dimension_(inequalities.dimension()) {
   choose_units(inequalities);
-  tableau_.reset(dimension_);
+  std::vector<double> lower(dimension_, -kInfinity), upper(dimension_, kInfinity), form(dimension_);
   for (int j = 0; j < dimension_; ++j) {
-    const double lower = inequalities.lower[j] ? shifted(*inequalities.lower[j], -units_[j]) : -kInfinity;
-    const double upper = inequalities.upper[j] ? shifted(*inequalities.upper[j], -units_[j]) : kInfinity;
-    tableau_.set_nonbasic(j, {std::max(lower, std::min(0.0, upper)), lower, upper, j});
+    if (inequalities.lower[j]) lower[j] = shifted(*inequalities.lower[j], -units_[j]);
+    if (inequalities.upper[j]) upper[j] = shifted(*inequalities.upper[j], -units_[j]);
   }
-  std::vector<double> form(dimension_);
+  tableau_.reset(dimension_, lower.data(), upper.data());
   for (const IntegerVector& row : inequalities.rows) {
     poll_interrupt();
     units_.push_back(write_scaled(row, form));
@@ -57,17 +51,17 @@ FloatGuide::FloatGuide(std::span<const Integer> objective, const Inequalities& i
 bool FloatGuide::refine(const Residuals& residuals) {
   if (residuals.places != basis_.places) return false;
   const int variables = int(units_.size());
-  const long value_bits = bits(residuals.value_unit), slope_bits = bits(residuals.slope_unit);
+  const long value_bits = bit_length(residuals.value_unit), slope_bits = bit_length(residuals.slope_unit);
 
   // The worst flaw of each kind is brought to a size of about 1.
   long worst_value = LONG_MIN, worst_cost = LONG_MIN;
   for (int v = 0; v < variables; ++v) {
     const auto &to_lower = residuals.to_lower[v], &to_upper = residuals.to_upper[v];
-    if (to_lower && *to_lower > 0) worst_value = std::max(worst_value, bits(*to_lower) - units_[v]);
-    if (to_upper && *to_upper < 0) worst_value = std::max(worst_value, bits(*to_upper) - units_[v]);
+    if (to_lower && *to_lower > 0) worst_value = std::max(worst_value, bit_length(*to_lower) - units_[v]);
+    if (to_upper && *to_upper < 0) worst_value = std::max(worst_value, bit_length(*to_upper) - units_[v]);
     const Integer& slope = residuals.slopes[v];
     if (slope != 0 && (slope > 0 ? to_upper : to_lower) != 0)
-      worst_cost = std::max(worst_cost, bits(slope) + units_[v]);
+      worst_cost = std::max(worst_cost, bit_length(slope) + units_[v]);
   }
   if (worst_value != LONG_MIN) value_zoom_ = value_bits - worst_value;
   if (worst_cost != LONG_MIN) cost_zoom_ = slope_bits - worst_cost;
@@ -101,7 +95,7 @@ void FloatGuide::choose_units(const Inequalities& inequalities) {
   for (int j = 0; j < dimension_; ++j) {
     crossings.clear();
     for (const IntegerVector& row : inequalities.rows) {
-      if (row.back() != 0 && row[j] != 0) crossings.push_back(bits(row.back()) - bits(row[j]));
+      if (row.back() != 0 && row[j] != 0) crossings.push_back(bit_length(row.back()) - bit_length(row[j]));
       if (crossings.size() == kSamples) break;
     }
     std::ranges::sort(crossings);
@@ -109,7 +103,7 @@ void FloatGuide::choose_units(const Inequalities& inequalities) {
     if (std::abs(unit) < kHarmlessBits) unit = 0;
     const auto &lower = inequalities.lower[j], &upper = inequalities.upper[j];
     if (lower && upper && *lower != *upper) {
-      const long box = bits(Rational(abs(*lower) + abs(*upper)));
+      const long box = log2_of(Rational(abs(*lower) + abs(*upper)));
       if (crossings.empty() || box < unit + kHarmlessBits) unit = box;
     }
     units_.push_back(unit);
@@ -120,7 +114,7 @@ void FloatGuide::choose_units(const Inequalities& inequalities) {
 long FloatGuide::write_scaled(std::span<const Integer> row, std::vector<double>& form) const {
   long size = LONG_MIN;
   for (int j = 0; j < dimension_; ++j) {
-    if (row[j] != 0) size = std::max(size, bits(row[j]) + units_[j]);
+    if (row[j] != 0) size = std::max(size, bit_length(row[j]) + units_[j]);
   }
   if (size == LONG_MIN) size = 0;
   for (int j = 0; j < dimension_; ++j) form[j] = shifted(row[j], units_[j] - size);

@@ -24,11 +24,10 @@ void poll_now_and_then(const Tableau& tableau, int step) {
 
 // Costs under which the present point is the best, so that the dual method ends near it.
 POLYREGIONS_CLONED void charge_for_moving(Tableau& tableau, const double* sizes) {
-  using quad::at;
   const double *values = tableau.values(), *lowers = tableau.lowers(), *uppers = tableau.uppers();
   double* const costs = tableau.costs();
-  const quad::Lanes zero = {};
-  for (int j = 0, width = tableau.width(); j < width; j += quad::kLanes) {
+  const Lanes zero = {};
+  for (int j = 0, width = tableau.width(); j < width; j += kLanes) {
     at(costs + j) = (at(values + j) == at(lowers + j) ? at(sizes + j) : zero) -
                     (at(values + j) == at(uppers + j) ? at(sizes + j) : zero);
   }
@@ -58,34 +57,31 @@ POLYREGIONS_CLONED Violation worst_violation(const Tableau& tableau, double tole
 
 // Makes the basis optimal for costs near the present ones: by moving a variable where that is enough.
 POLYREGIONS_CLONED void make_dual_feasible(Tableau& tableau, const double* jitters, double* targets) {
-  using quad::at;
   const double *values = tableau.values(), *lowers = tableau.lowers(), *uppers = tableau.uppers();
   double* const costs = tableau.costs();
-  const quad::Lanes zero = {}, one = zero + 1;
-  for (int j = 0, width = tableau.width(); j < width; j += quad::kLanes) {
-    const quad::Lanes best = at(costs + j) > 0 ? at(lowers + j) : at(uppers + j);
-    const quad::Lanes value = at(targets + j) =
-        ((best < kFarSide) & (best > -kFarSide)) ? best : at(values + j);
+  const Lanes zero = {}, one = zero + 1;
+  for (int j = 0, width = tableau.width(); j < width; j += kLanes) {
+    const Lanes best = at(costs + j) > 0 ? at(lowers + j) : at(uppers + j);
+    const Lanes value = at(targets + j) = ((best < kFarSide) & (best > -kFarSide)) ? best : at(values + j);
     // The sign that the cost must have for the variable to be best off where it is.
-    const quad::Lanes sign = (value == at(lowers + j) ? one : zero) - (value == at(uppers + j) ? one : zero);
-    const quad::Lanes size = sign * at(costs + j);
+    const Lanes sign = (value == at(lowers + j) ? one : zero) - (value == at(uppers + j) ? one : zero);
+    const Lanes size = sign * at(costs + j);
     at(costs + j) = sign * ((size > 0 ? size : zero) + kCostPerturbation * at(jitters + j));
   }
   tableau.move_all(targets);
 }
 
 POLYREGIONS_CLONED int steepest_column(const Tableau& tableau) {
-  using quad::at;
   const double *values = tableau.values(), *lowers = tableau.lowers(), *uppers = tableau.uppers();
-  quad::Lanes steepest = quad::Lanes{} + kNegligibleCost, best = quad::Lanes{} - 1, columns = {0, 1, 2, 3};
-  for (int j = 0, width = tableau.width(); j < width; j += quad::kLanes, columns += quad::kLanes) {
-    const quad::Lanes cost = at(tableau.costs() + j), size = cost > 0 ? cost : -cost;
+  Lanes steepest = Lanes{} + kNegligibleCost, best = Lanes{} - 1, columns = {0, 1, 2, 3};
+  for (int j = 0, width = tableau.width(); j < width; j += kLanes, columns += kLanes) {
+    const Lanes cost = at(tableau.costs() + j), size = cost > 0 ? cost : -cost;
     const auto gains = (size > steepest) & (at(values + j) != (cost > 0 ? at(lowers + j) : at(uppers + j)));
     steepest = gains ? size : steepest;
     best = gains ? columns : best;
   }
   int lane = 0;
-  for (int k = 1; k < quad::kLanes; ++k) lane = steepest[k] > steepest[lane] ? k : lane;
+  for (int k = 1; k < kLanes; ++k) lane = steepest[k] > steepest[lane] ? k : lane;
   return int(best[lane]);
 }
 
@@ -104,8 +100,9 @@ bool descend(Tableau& tableau, int column, double tolerance) {
     if (!(std::abs(rate) > kNoise * fastest)) continue;
     const double bound = rate > 0 ? tableau.basic(i).upper : tableau.basic(i).lower;
     // The tolerance settles near ties in favour of the larger pivot.
-    const double reach = std::max(0.0, (bound - tableau.basic(i).value) / rate) + tolerance / std::abs(rate);
-    if (reach < distance) std::tie(stop, distance, stop_value) = std::tuple(i, reach, bound);
+    const double room_to_move =
+        std::max(0.0, (bound - tableau.basic(i).value) / rate) + tolerance / std::abs(rate);
+    if (room_to_move < distance) std::tie(stop, distance, stop_value) = std::tuple(i, room_to_move, bound);
   }
   if (!(distance < kInfinity)) return false;
   if (stop < 0) {

@@ -21,12 +21,6 @@ static_assert(kMostColumns < BoxImage::kMostTerms);
 
 }  // namespace
 
-POLYREGIONS_CLONED void ImageProgram::Combination::add(double weight, const ImageRow& row) {
-  quad::add_multiple(slopes.data(), weight, row.slopes.data(), kMostImageDimensions);
-  constant += weight * row.constant;
-  error += weight * row.error + kFloor;
-}
-
 void ImageProgram::reset(const BoxImage& image) {
   dimension_ = image.dimension();
   columns_ = columns_for(dimension_);
@@ -50,10 +44,10 @@ void ImageProgram::reset(const BoxImage& image) {
 POLYREGIONS_CLONED void ImageProgram::add_row(const ImageRow& row) {
   const int last = height(), columns = columns_;
   double gains[kMostColumns];
-  for (int j = 0; j < columns; j += quad::kLanes) {
-    quad::Lanes sum = {};
-    for (int i = 0; i < dimension_; ++i) sum += row.slopes[i] * quad::at(coordinates(i) + j);
-    quad::at(gains + j) = sum;
+  for (int j = 0; j < columns; j += kLanes) {
+    Lanes sum = {};
+    for (int i = 0; i < dimension_; ++i) sum += row.slopes[i] * at(coordinates(i) + j);
+    at(gains + j) = sum;
   }
   entries_.resize(entries_.size() + columns);
   double* const added = entries(last);
@@ -73,7 +67,7 @@ POLYREGIONS_CLONED void ImageProgram::pivot(int row, int column) {
   double* const values = values_.data();
   double *const solved = entries(row), *other = entries(0);
   const double inverse = 1 / solved[column], step = -values[row] * inverse;
-  for (int j = 0; j < columns; j += quad::kLanes) quad::at(solved + j) *= -inverse;
+  for (int j = 0; j < columns; j += kLanes) at(solved + j) *= -inverse;
   for (int i = 0; i < count; ++i, other += columns) {
     if (i == row) continue;
     const double slope = other[column];
@@ -101,12 +95,11 @@ POLYREGIONS_CLONED int ImageProgram::most_violated() const {
 
 // The ratio test of the dual method. -1 if no column raises the row.
 POLYREGIONS_CLONED int ImageProgram::cheapest_repair(int row) {
-  using quad::Lanes;
   const double *costs = entries(0), *slopes = entries(row);
   const Lanes never = Lanes{} + kInfinity;
   Lanes lowest = never, best = Lanes{} - 1, index = {0, 1, 2, 3};
-  for (int j = 0; j < columns_; j += quad::kLanes, index += quad::kLanes) {
-    const Lanes cost = quad::at(costs + j), slope = quad::at(slopes + j);
+  for (int j = 0; j < columns_; j += kLanes, index += kLanes) {
+    const Lanes cost = at(costs + j), slope = at(slopes + j);
     const Lanes price = slope > kLeastPivot ? ((cost > 0 ? cost : Lanes{}) + kLeastGain) / slope : never;
     best = price < lowest ? index : best;
     lowest = price < lowest ? price : lowest;
@@ -139,8 +132,8 @@ bool ImageProgram::minimize() {
 }
 
 // The rows, weighted as a row of the tableau suggests: the total weight, or one that cannot be repaired.
-ImageProgram::Combination ImageProgram::combine(Rows rows, int row) {
-  Combination sum;
+POLYREGIONS_CLONED Combination ImageProgram::combine(Rows rows, int row, ImageVector& slopes) {
+  Combination sum(slopes.data(), kMostImageDimensions);
   if (basic_[row] >= columns_) sum.add(1, *rows[basic_[row] - columns_]);
   for (int j = 0; j < columns_; ++j) {
     if (nonbasic_[j] < columns_) continue;
@@ -194,20 +187,21 @@ bool ImageProgram::add_point(Rows rows, const ImageVector& point) {
 
 ImageProgram::Verdict ImageProgram::solve(const BoxImage& image, Rows rows, ImageVector& witness,
                                           int& calls) {
+  ImageVector slopes;
   for (int step = 0; const int row = most_violated(); ++step) {
     const int column = cheapest_repair(row);
     if (column < 0) {
-      const Combination sum = combine(rows, row);
-      return sum.is_refuted_by(image.farthest_at_most(sum.slopes)) ? Verdict::empty : Verdict::unknown;
+      const Combination sum = combine(rows, row, slopes);
+      return sum.constant + image.farthest_at_most(slopes) < -sum.error() ? Verdict::empty : Verdict::unknown;
     }
     if (step == kMostPivots) return Verdict::unknown;
     pivot(row, column);
   }
   for (int points = 0; !(values_[0] < BoxImage::kMostWeight); ++points) {
-    const Combination sum = combine(rows, 0);
+    const Combination sum = combine(rows, 0, slopes);
     ImageVector point;
     ++calls;
-    if (sum.is_refuted_by(image.farthest(sum.slopes, point))) return Verdict::empty;
+    if (sum.constant + image.farthest(slopes, point) < -sum.error()) return Verdict::empty;
     if (points == kMostPointsForEachAxis * dimension_ || !add_point(rows, point) || !minimize())
       return Verdict::unknown;
   }

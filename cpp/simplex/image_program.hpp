@@ -2,14 +2,15 @@
 // (Dantzig and Wolfe 1960).
 #pragma once
 
-#include "simplex/box_image.hpp"
+#include "bounds/box_image.hpp"
 
 namespace polyregions {
 
-// The program knows a few points of the image. It seeks the mixture of them that meets all rows with the
-// least total weight, and one of weight below 1 is in the image. Failing that, its prices combine the rows
-// into one direction. The farthest point of the image in that direction either refutes the rows, or joins the
-// others. As in SimplexCells, the simplex method only proposes, and each verdict is proved from the rows.
+// The program keeps a few points of the image, and seeks the weighted sum of them that meets all rows with
+// the least total weight. If that weight is below 1, the sum is a point of the image, and so a witness.
+// Otherwise the program's multipliers combine the rows into one direction. The farthest point of the image in
+// that direction either refutes the rows, or is added to the points. As in SimplexCells, the simplex method
+// only guesses, and each verdict is proved from the rows.
 //
 // Assigning to a program reuses its memory.
 class ImageProgram {
@@ -25,15 +26,6 @@ class ImageProgram {
   Verdict solve(const BoxImage& image, Rows rows, ImageVector& witness, int& calls);
 
  private:
-  struct Combination {
-    ImageVector slopes{};
-    double constant = 0;
-    double error = 0;
-
-    void add(double weight, const ImageRow& row);
-    bool is_refuted_by(double farthest) const { return constant + farthest < -error * kSlack; }
-  };
-
   // Row 0 of the tableau is the total weight. Variables are the points' weights, and then the rows.
   int height() const { return int(values_.size()); }
   double* entries(int row) { return &entries_[size_t(row) * columns_]; }
@@ -44,7 +36,7 @@ class ImageProgram {
   int cheapest_repair(int row);
   int first_to_vanish(int column);
   bool minimize();
-  Combination combine(Rows rows, int row);
+  Combination combine(Rows rows, int row, ImageVector& slopes);
   bool find_witness(Rows rows, ImageVector& witness);
   bool add_point(Rows rows, const ImageVector& point);
 

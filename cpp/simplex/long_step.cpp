@@ -10,10 +10,6 @@
 namespace polyregions {
 namespace {
 
-using quad::at;
-using quad::kLanes;
-using quad::Lanes;
-
 // Added to every cost, so that ties go to the larger pivot.
 constexpr double kLeastCost = 0x1p-34;
 
@@ -27,7 +23,8 @@ struct Market {
   double lowest_price, highest_price;
 };
 
-// A column that cannot help gets an infinite price and no amount.
+// Each column makes an offer. Its amount is how far it can move the row's variable, and its price is the cost
+// for each unit of that. A column that cannot help gets an infinite price and no amount.
 POLYREGIONS_CLONED Market list_prices(const Tableau& tableau, int row, double sign, double noise,
                                       double* prices, double* amounts) {
   const double *slopes = tableau.row(row), *values = tableau.values(), *costs = tableau.costs();

@@ -57,7 +57,7 @@ RationalVector shrink_cube(const Inequalities& polyhedron, const RationalVector&
       small.upper.push_back(polyhedron.upper[j]);
     }
   }
-  const size_t count = loose.size(), factor = count, reach = count + 1;
+  const size_t count = loose.size(), factor = count, last = count + 1;
   small.lower.resize(count + 2, Rational(0));
   small.upper.insert(small.upper.end(), {Rational(1), radius});
   const Rational longest_held = size_of(held, Norm::infinity);
@@ -69,33 +69,35 @@ RationalVector shrink_cube(const Inequalities& polyhedron, const RationalVector&
     IntegerVector& own = small.rows.emplace_back(count + 3);
     for (size_t k = 0; k < count; ++k) own[k] = row[loose[k]] * scale;
     own[factor] = dot(row, scaled);
-    for (const int j : on_side) own[reach] += sgn(point[j]) * row[j];
-    own[reach] *= scale;
+    for (const int j : on_side) own[last] += sgn(point[j]) * row[j];
+    own[last] *= scale;
     own.back() = row.back() * scale;
   }
   IntegerVector& held_inside = small.rows.emplace_back(count + 3);
   held_inside[factor] = -longest_held.get_num();
-  held_inside[reach] = longest_held.get_den();
+  held_inside[last] = longest_held.get_den();
   for (size_t k = 0; k < 2 * count; ++k) {
     IntegerVector& side = small.rows.emplace_back(count + 3);
     side[k / 2] = k % 2 ? 1 : -1;
-    side[reach] = 1;
+    side[last] = 1;
   }
   RationalVector objective(count + 2);
-  objective[reach] = -1;
+  objective[last] = -1;
   const RationalVector least = maximize(objective, small).point;
   RationalVector shrunk;
   for (const Rational& coordinate : point) shrunk.push_back(coordinate * least[factor]);
   for (size_t k = 0; k < count; ++k) shrunk[loose[k]] = least[k];
-  for (const int j : on_side) shrunk[j] = sgn(point[j]) * least[reach];
+  for (const int j : on_side) shrunk[j] = sgn(point[j]) * least[last];
   return shrunk;
 }
 
-// The origin is outside. A cube that is larger than need be has a point that makes the strict rows positive,
-// on the way from the nearest point to any that does. So the loop ends only at the least radius.
-// It does end. Such a point can move a little towards the origin, which the bounds and the equations admit,
-// and shrink_cube allows that move. So each radius is less than the one before. But it depends only on which
-// coordinates were zero or on which side or bound, and there are finitely many ways for that.
+// The origin is outside the polyhedron. A cube that is larger than need be holds a point that makes the
+// strict rows positive: take one on the way from the nearest point to any that does. So the loop ends only at
+// the least radius.
+//
+// It does end. Such a point can move a little towards the origin, since the bounds and the equations admit
+// that, and shrink_cube allows the move. So each radius is less than the one before. But a radius depends
+// only on which coordinates were zero, on a side or on a bound, and there are finitely many such choices.
 std::optional<RationalVector> in_maximum_norm(const Inequalities& polyhedron, size_t strict,
                                               std::optional<Rational> radius) {
   std::optional<RationalVector> nearest;
@@ -128,7 +130,7 @@ std::optional<RationalVector> nearest_point(Inequalities polyhedron, std::vector
   const size_t strict = polyhedron.rows.size();
   for (IntegerVector& row : equations) {
     polyhedron.rows.push_back(row);
-    for (Integer& entry : row) entry = -entry;
+    negate(row);
     polyhedron.rows.push_back(std::move(row));
   }
   std::optional<RationalVector> point;

@@ -1,14 +1,16 @@
 #include "simplex/tableau.hpp"
 
-#include "kernels/lanes.hpp"
+#include <algorithm>
 
 namespace polyregions {
 
-void Tableau::reset(int dimension) {
+void Tableau::reset(int dimension, const double* lower, const double* upper, const double* point) {
   width_ = quad::padded(dimension);
   entries_.assign(size_t(kRows) * width_, 0);
   ids_.resize(dimension);
   basics_.clear();
+  for (int j = 0; j < dimension; ++j)
+    set_nonbasic(j, {std::min(std::max(point ? point[j] : 0, lower[j]), upper[j]), lower[j], upper[j], j});
 }
 
 // Writes how a form in the first few variables changes with each column, and returns its value.
@@ -50,6 +52,34 @@ void Tableau::write_point(double* point) const {
   }
 }
 
+bool Tableau::read_refutation(int culprit, Refutation& refutation) const {
+  constexpr double kLeastWeight = 0x1p-36;  // lighter shares are taken for rounding errors
+  using Share = Refutation::Share;
+  auto& [shares, cancelled] = refutation;
+  const int dimension = columns();
+  const Variable& stuck = basic(culprit);
+  const double sign = stuck.value < stuck.lower ? -1 : 1;
+  shares.clear();
+  if (stuck.id >= dimension) shares.push_back({stuck.id - dimension, 1});
+  for (int j = 0; j < dimension; ++j) {
+    const int id = nonbasic(j).id;
+    if (id >= dimension && sign * row(culprit)[j] > 0) {
+      shares.push_back({id - dimension, sign * row(culprit)[j]});
+    }
+  }
+  if (shares.empty()) return false;
+  std::swap(shares[0], *std::ranges::max_element(shares, {}, &Share::weight));
+  const double heaviest = shares[0].weight;
+  for (Share& share : shares) share.weight /= heaviest;
+  std::erase_if(shares, [](const Share& share) { return !(share.weight > kLeastWeight); });
+
+  cancelled.clear();
+  for (int i = 0; i < rows(); ++i) {
+    if (i != culprit && basic(i).id < dimension) cancelled.push_back(basic(i).id);
+  }
+  return !shares.empty();
+}
+
 void Tableau::move(int column, double value) {
   const double step = value - values()[column];
   array(kValues)[column] = value;
@@ -58,10 +88,10 @@ void Tableau::move(int column, double value) {
 
 POLYREGIONS_CLONED void Tableau::move_all(double* targets) {
   double *const own = array(kValues), *const steps = targets;
-  for (int j = 0, width = width_; j < width; j += quad::kLanes) {
-    const quad::Lanes target = quad::at(targets + j);
-    quad::at(steps + j) = target - quad::at(own + j);
-    quad::at(own + j) = target;
+  for (int j = 0, width = width_; j < width; j += kLanes) {
+    const Lanes target = at(targets + j);
+    at(steps + j) = target - at(own + j);
+    at(own + j) = target;
   }
   for (int i = 0; i < rows(); ++i) basics_[i].value += quad::dot(steps, row(i), width_);
 }
@@ -70,7 +100,7 @@ POLYREGIONS_CLONED void Tableau::pivot(int row, int column, double value) {
   const int width = width_, count = rows();
   double* const solved = array(kRows + row);
   const double inverse = 1 / solved[column], step = (value - basics_[row].value) * inverse;
-  for (int j = 0; j < width; j += quad::kLanes) quad::at(solved + j) *= -inverse;
+  for (int j = 0; j < width; j += kLanes) at(solved + j) *= -inverse;
 
   Variable* const basics = basics_.data();
   double* other = costs();

@@ -5,8 +5,7 @@
 #include <cstddef>
 #include <span>
 
-#include "kernels/aligned.hpp"
-#include "kernels/lanes.hpp"
+#include "bounds/refutation.hpp"
 
 namespace polyregions {
 
@@ -25,10 +24,14 @@ struct Variable {
 // bounds, so any point can be a start. Assigning to a tableau reuses its memory.
 class Tableau {
  public:
-  // Leaves no rows. Every column must then be given its coordinate.
-  void reset(int dimension);
+  // Leaves no rows, and each coordinate within its bounds, as near as can be to `point` or else to zero.
+  void reset(int dimension, const double* lower, const double* upper, const double* point = nullptr);
   // Adds the variable form . x + constant, which is to be at least `lower`.
   void add_row(const double* form, double constant, double lower);
+  // Adds a row that is to be at least about `margin`. Uneven margins keep vertices from being degenerate.
+  void add_row(const FloatRow& row, double margin) {
+    add_row(row.slopes.data(), row.constant, margin * jitter(rows()));
+  }
   // Takes the cost of each of the first few variables, by id. The others cost nothing.
   void set_costs(std::span<const double> costs);
 
@@ -50,6 +53,9 @@ class Tableau {
   const double* costs() const { return array(kCosts); }
   const double* row(int row) const { return array(kRows + row); }
   void write_point(double* point) const;
+  // Guesses a refutation from a row whose variable cannot reach its bounds. False if no row has a weight in
+  // it.
+  bool read_refutation(int culprit, Refutation& refutation) const;
 
   // Gives a non-basic variable a new value, which the basic ones follow.
   void move(int column, double value);

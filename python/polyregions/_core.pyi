@@ -202,7 +202,7 @@ def piece_rows(
 ) -> list[list[list[int]]]: ...
 def is_in_closure(problem: Problem, target: _Target, point: Sequence[_Rational], /) -> bool: ...
 def preimage_volume(
-    walk: Walk, target: _Target, tolerance: float, credit: _Rational | None, /
+    walk: Walk, target: _Target, tolerance: float, most_debt: _Rational | None, /
 ) -> tuple[Fraction | float, Fraction]: ...
 def find_extremes(
     walk: Walk,
@@ -216,7 +216,7 @@ def lipschitz_constant(
     walk: Walk,
     outputs: Sequence[int],
     norm: float,
-    flatness: Sequence[Sequence[_Rational]],
+    embedding: Sequence[Sequence[_Rational]],
     known: Fraction | float,
     /,
 ) -> Fraction | float: ...

@@ -8,7 +8,7 @@
 namespace polyregions {
 namespace {
 
-// A cell's rows on the chart, and whether its hull is flat. For each output and then for its negative, the
+// A cell's rows on the chart, and whether it is bounded. For each output and then for its negative, the
 // excess over each level. For each output, the bounds on its slopes on the chart.
 using Claim = std::tuple<std::vector<IntegerVector>, bool, std::vector<double>, std::vector<double>>;
 
@@ -21,7 +21,7 @@ class Claims final : public Pruner {
     return settles(stage, features, cells);
   }
   void visit(Features& features, Cells& cells) override {
-    settles(int(features.model().stages.size()) - 1, features, cells);
+    settles(features.model().last_stage(), features, cells);
   }
 
   std::vector<Claim> claims;
@@ -29,11 +29,11 @@ class Claims final : public Pruner {
  private:
   bool is_settled(Enclosure& enclosure, Features& features, Cells& cells) override {
     const Model& model = features.model();
-    auto& [rows, is_flat, excesses, slopes] = claims.emplace_back();
+    auto& [rows, is_bounded, excesses, slopes] = claims.emplace_back();
     std::vector<Cut> cuts;
     cells.list_cuts(cuts);
     for (const Cut& cut : cuts) rows.push_back(row_on_chart(features, cut));
-    is_flat = enclosure.supremum({}) < kInfinity;
+    is_bounded = enclosure.supremum({}) < kInfinity;
     std::vector<double> magnitudes(model.dimension());
     for (int output = 0; output < model.stages.back().units; ++output) {
       for (const Objective objective : {Objective{output}, Objective{-1, output}}) {
@@ -66,7 +66,7 @@ class RangesOnHulls final : public Visitor {
   }
 
   void visit(Features& features, Cells& cells) override {
-    if (!hull_.fit(features, cells) || !hull_.flat) return;
+    if (!hull_.fit(features, cells) || !hull_.bounded) return;
     std::vector<Range> found(margins_.size());
     hull_.ranges(forms_.data(), stride_, margins_.data(), found);
     auto& [vertices, ranges] = regions.emplace_back();

@@ -1,8 +1,8 @@
 // Copies out what fixed-point arithmetic claims of vertices and faces, beside the exact values.
 #include "bindings.hpp"
-#include "faces/face_volumes.hpp"
 #include "faces/vertex_faces.hpp"
-#include "regions/face_measure.hpp"
+#include "measures/face_measure.hpp"
+#include "measures/pyramids.hpp"
 #include "search/walk.hpp"
 
 namespace polyregions {
@@ -19,14 +19,26 @@ class FaceEstimates final : public Visitor {
   void visit(Features& features, Cells& cells) override {
     if (!cells.vertices()) throw std::invalid_argument("estimates need cells with vertices");
     list_coordinates(*cells.vertices());
-    FaceVolumes exact(*cells.vertices(), metric_);
+    const Polytope& cell = cells.vertices()->polytope();
+    std::vector<IntegerVector> vertices;
+    std::vector<std::vector<int>> slots(cell.vertex_count);
+    for (int v = 0; v < cell.vertex_count; ++v) {
+      vertices.push_back(cells.vertices()->geometry().exact_vertex(cell, v));
+      for_each_member(cell.slots_at(v), cell.words(), [&](int slot) { slots[v].push_back(slot); });
+    }
+    const FaceLattice lattice(std::move(slots));
     measure_.start(*cells.vertices());
     faces_.start(features, cells, codim_);
     do {
       if (faces_.codim() != codim_) continue;
+      std::vector<int> face = faces_.vertices();
+      const int dimension = metric_.size() - codim_;
+      const Rational square = squared_volume(lattice, vertices, face),
+                     exact = truncated_root(square.get_num(), square.get_den());
+      volumes.emplace_back(measure_.volume(face, dimension), 0x1p-57, exact);
       for (const auto source : {FaceMeasure::Source::fixed, FaceMeasure::Source::exact}) {
-        if (const auto found = measure_.estimate(faces_.vertices(), metric_.size() - codim_, source))
-          volumes.emplace_back(found->volume, found->error, exact.measure(faces_.vertices()).volume());
+        if (const auto found = measure_.estimate(face, dimension, source))
+          volumes.emplace_back(found->volume, found->error, exact);
       }
     } while (faces_.next());
   }
@@ -48,7 +60,7 @@ class FaceEstimates final : public Visitor {
       const IntegerVector& exact = cells.geometry().exact_vertex(cells.polytope(), v);
       for (int c = 0; c < metric_.size() && fixed_.place(v); ++c) {
         coordinates.emplace_back(in_units(fixed_.coordinate(v, c).to_units()), in_units(fixed_.error(v)),
-                                 Rational(exact[c]) / (exact.back() << fixed_.reach(c)));
+                                 Rational(exact[c]) / (exact.back() << fixed_.exponent(c)));
       }
     }
   }

@@ -51,6 +51,21 @@ class FormTrial {
     return true;
   }
 
+  // The two ways in which a node's forms are written from outside. The first writes wrong ones.
+  void overwrite(int node) { forms_.overwrite(node)[0] = 12345; }
+  void round_from_exact(int node) {
+    ExactForms exact(problem_.scales, states_.data());
+    forms_.round_from_exact(node, exact, problem_.scales[node].scale);
+  }
+
+  // Exchanges the second limb of each coefficient with the last, which changes neither sums nor errors.
+  void swap_limbs(int node) {
+    const LimbTable table = forms_.limb_table(node);
+    const size_t count = size_t(table.size) * table.width;
+    std::swap_ranges(&limb_at(table, 1, 0, 0), &limb_at(table, 1, 0, 0) + count,
+                     &limb_at(table, table.limbs - 1, 0, 0));
+  }
+
   // For each node, all its forms.
   std::vector<std::vector<FormSnapshot>> snapshots() {
     ExactForms exact(problem_.scales, states_.data());
@@ -105,6 +120,9 @@ void register_form_trials(py::module_& module) {
   py::class_<FormTrial>(module, "FormTrial")
       .def(py::init<const Problem&>(), py::keep_alive<1, 2>())
       .def("update", &FormTrial::update, FloatGuard())
+      .def("overwrite", &FormTrial::overwrite)
+      .def("round_from_exact", &FormTrial::round_from_exact, FloatGuard())
+      .def("swap_limbs", &FormTrial::swap_limbs)
       .def("snapshots", &FormTrial::snapshots, FloatGuard())
       .def("twins", &FormTrial::twins, FloatGuard());
 }

@@ -2,8 +2,9 @@
 #include <algorithm>
 
 #include "bindings.hpp"
+#include "bounds/refutation.hpp"
 #include "simplex/image_program.hpp"
-#include "simplex/refutation.hpp"
+#include "simplex/projection.hpp"
 
 namespace polyregions {
 namespace {
@@ -86,6 +87,10 @@ std::pair<std::optional<bool>, bool> proved_in_image(const std::vector<Estimate>
   return {has_interior, rows[0].sign_on_box() != ProvedSign::unknown};
 }
 
+RationalVector project_for_python(std::vector<IntegerVector> rows, Bounds lower, Bounds upper, int guesses) {
+  return project_origin({std::move(rows), std::move(lower), std::move(upper)}, guesses);
+}
+
 }  // namespace
 
 void register_simplex_proofs(py::module_& module) {
@@ -97,6 +102,7 @@ void register_simplex_proofs(py::module_& module) {
   module.def("proved_one_sided", &proved_one_sided, FloatGuard());
   module.def("proved_empty", &proved_empty, FloatGuard());
   module.def("proved_in_image", &proved_in_image, FloatGuard());
+  module.def("project_origin", &project_for_python, Released());
 }
 
 }  // namespace polyregions

@@ -8,14 +8,11 @@
 namespace polyregions {
 namespace {
 
-struct VertexSnapshot {
-  std::vector<double> record;
-  std::vector<double> solved;  // the record that VertexSolver makes of it, if it succeeds
-  // Of its constraints, and of one that it is strictly on the positive side of.
-  std::vector<std::vector<double>> constraint_records;
-  std::vector<IntegerVector> constraints;
-  IntegerVector inside;
-};
+using Record = std::vector<double>;
+// A vertex's record, and the one that VertexSolver makes of it if it succeeds. Then the records and the exact
+// forms of its constraints, and a constraint that it is strictly on the positive side of.
+using VertexSnapshot =
+    std::tuple<Record, Record, std::vector<Record>, std::vector<IntegerVector>, IntegerVector>;
 
 // Needs VertexCells. Cells with lines give no vertices.
 class Snapshots final : public Visitor {
@@ -33,8 +30,8 @@ class Snapshots final : public Visitor {
 
 VertexSnapshot snapshot(Geometry& geometry, const Polytope& cell, int index, int size) {
   VertexSnapshot result;
-  const double* record = geometry.record(cell.vertices[index]);
-  result.record.assign(record, record + kCoordinates + size);
+  auto& [record, solved, constraint_records, constraints, inside] = result;
+  std::copy_n(geometry.record(cell.vertices[index]), kCoordinates + size, std::back_inserter(record));
   std::vector<const double*> rows;
   for (int slot = 0; slot < cell.slot_count; ++slot) {
     if (!(cell.used_slots(slot >> 6) & bit_of(slot)) && slot > 0) continue;
@@ -42,18 +39,17 @@ VertexSnapshot snapshot(Geometry& geometry, const Polytope& cell, int index, int
     const auto form = geometry.exact_form(geometry.test_of(id));
     if (contains(cell.slots_at(index), slot)) {
       rows.push_back(geometry.constraint_record(id));
-      result.constraint_records.emplace_back(rows.back(), rows.back() + kCoefficients + size);
-      result.constraints.emplace_back(form.begin(), form.end());
+      constraint_records.emplace_back(rows.back(), rows.back() + kCoefficients + size);
+      constraints.emplace_back(form.begin(), form.end());
     } else {
-      result.inside.clear();
-      for (const Integer& entry : form) result.inside.push_back(positive ? entry : Integer(-entry));
+      inside.clear();
+      for (const Integer& entry : form) inside.push_back(positive ? entry : Integer(-entry));
     }
   }
   // A guess this poor makes the solver report its own radius.
-  result.solved = result.record;
-  result.solved[kRadius] = std::max(result.solved[kRadius], 0.4);
-  if (int(rows.size()) != size - 1 || !VertexSolver().solve(rows, result.solved.data()))
-    result.solved.clear();
+  solved = record;
+  solved[kRadius] = std::max(solved[kRadius], 0.4);
+  if (int(rows.size()) != size - 1 || !VertexSolver().solve(rows, solved.data())) solved.clear();
   return result;
 }
 
@@ -109,29 +105,14 @@ std::vector<VertexSnapshot> share_vertex(const Problem& problem) {
   return views;
 }
 
-py::tuple vertex_tuple(const VertexSnapshot& v) {
-  return py::make_tuple(v.record, v.solved, v.constraint_records, v.constraints, v.inside);
-}
-
 }  // namespace
 
 void register_snapshots(py::module_& module) {
   module.def("settled", [](const Walk& walk) { return walk.result.tally.settled; });
-  module.def("share_vertex", [](const Problem& problem) {
-    py::list views;
-    for (const auto& view : run_released([&] { return share_vertex(problem); }))
-      views.append(vertex_tuple(view));
-    return views;
-  });
+  module.def("share_vertex", &share_vertex, Released());
   module.def("snapshots", [](Walk& walk, bool sharpen) {
-    py::list features, vertices;
-    for (const auto& visitor : run_released([&] { return walk.visit<Snapshots>(sharpen); })) {
-      for (const auto& f : visitor->features) features.append(f);
-      for (const auto& v : visitor->vertices) {
-        vertices.append(vertex_tuple(v));
-      }
-    }
-    return py::make_tuple(features, vertices);
+    const auto taken = run_released([&] { return walk.record<Snapshots>(sharpen); });
+    return std::pair(taken->features, taken->vertices);
   });
 }
 

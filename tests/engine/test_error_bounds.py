@@ -174,6 +174,12 @@ def test_features_of_large_networks(problem, sharpen):
     assert check_features(features) == len(features) > 1000
 
 
+def test_features_are_sharpened_again_in_each_region():
+    network = pr.init.he(inputs=2, widths=[12] * 8, rng=0)
+    features, _ = snapshots(network, pr.Box.cube(2, 5), sharpen=True, regions=6)
+    assert all(bound <= 2.0**-48 * sum(map(abs, exact)) for exact, _, bound, _ in features)
+
+
 @pytest.mark.parametrize("family", [fan, poor_kinks])
 def test_networks_whose_true_errors_are_large(family):
     for exponent in range(18, 54, 3):

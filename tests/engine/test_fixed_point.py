@@ -54,12 +54,12 @@ def test_vertices(dimension, bits, seed):
 @example(3, 45, 0, 1)
 @example(3, 110, 0, 0)
 def test_faces(dimension, bits, seed, codim):
-    """The volume that stands for the true one falls short by under 2^-63 for each dimension."""
+    """The volume that stands for the true one falls short by under 2^-63."""
     codim = min(codim, dimension - 2)
     _, volumes = estimates(*slivers(dimension, bits, seed), codim)
     for found, error, exact in volumes:
         if math.isfinite(error):
-            assert abs(found - exact) <= found * Fraction(error) + exact * Fraction(dimension + 1, 2**63)
+            assert abs(found - exact) <= found * Fraction(error) + exact * Fraction(2, 2**63)
 
 
 def test_ordinary_faces_need_no_exact_vertex():

@@ -118,6 +118,27 @@ def test_an_interrupted_update_is_made_good_by_the_next(numbers):
     assert stops >= 4
 
 
+def test_an_interruption_while_a_node_changes_its_limbs():
+    """The old forms stay true while limbs are added, and a convolution's terms are not kept as they go."""
+    rng = np.random.default_rng(0)
+    native, unrolled, segment = residual_twins(0, NUMBERS["doubles"], side=6)
+    problem = _core.Problem(native, chart_of(segment, unrolled.inputs).native, True, None)
+    trial, states = _core.testing.FormTrial(problem), patterns(rng, unrolled)
+    pattern = next(states)
+    trial.update(pattern, [2], Summing.in_limbs, NEVER)
+    assert not trial.update(pattern, [3], Summing.in_limbs, 2)
+    assert check_forms(trial) > 0
+
+    nodes = len(trial.snapshots())
+    for node in range(nodes):
+        limbs = [1 + (other == node) for other in range(nodes)]
+        for polls in range(4):
+            trial.update(next(states), limbs, Summing.in_limbs, NEVER)
+            trial.update(pattern := next(states), limbs, Summing.in_limbs, polls)
+            trial.update(pattern, [1], Summing.in_limbs, NEVER)
+            check_features(trial.snapshots()[node])
+
+
 @pytest.mark.parametrize("summing", SUMMINGS)
 @pytest.mark.parametrize("bias", [0, 1])
 def test_terms_that_one_double_loses_one_by_one(bias, summing):
@@ -166,6 +187,37 @@ def test_a_change_that_only_a_skip_connection_passes_on():
     for first in (0, 1):
         trial.update([first, *[0] * 20], [1], Summing.in_limbs, NEVER)
         assert check_forms(trial) > 0
+
+
+def test_a_dropped_limb_that_is_larger_than_those_kept():
+    trial = _core.testing.FormTrial(prepare(pr.Network([pr.Linear([["1/3"]]), pr.Linear([[5]])]), LINE))
+    trial.update([], [3], Summing.in_limbs, NEVER)
+    trial.swap_limbs(0)
+    trial.update([], [3, 2], Summing.in_limbs, NEVER)
+    assert check_forms(trial) > 0
+
+
+def test_an_update_replaces_forms_that_were_overwritten():
+    """Nothing that the node reads has changed, so only its own mark says that it is stale."""
+    trial = _core.testing.FormTrial(prepare(pr.Network([pr.ReLU([[1]]), pr.Linear([[3]])]), LINE))
+    trial.update([1], [1], Summing.in_limbs, NEVER)
+    before = trial.snapshots()
+    trial.overwrite(2)
+    assert trial.snapshots() != before
+    trial.update([1], [1], Summing.in_limbs, NEVER)
+    assert trial.snapshots() == before
+
+
+def test_forms_rounded_from_exact_ones_make_later_forms_accurate():
+    big = Fraction(2**40, 3)
+    layers = [pr.Linear([[1]], [big]), pr.Linear([[1]], [-big]), pr.Linear([[3]])]
+    trial = _core.testing.FormTrial(prepare(pr.Network(layers), LINE))
+    trial.update([], [1], Summing.in_limbs, NEVER)
+    assert trial.snapshots()[2][0][-1] > 2.0**-20
+    trial.round_from_exact(1)
+    trial.update([], [1], Summing.in_limbs, NEVER)
+    assert trial.snapshots()[2][0][-1] < 2.0**-40
+    assert check_forms(trial) > 0
 
 
 @pytest.mark.parametrize("limbs", [[3, 2, 2], [3, 3, 2], [6, 2, 6], [6, 6, 2]])

@@ -37,12 +37,12 @@ def check_claims(network, domain, kind, levels=(0.0, -3.0, 1e3)):
     ]
     walk = _core.Walk(setting.tree.problem, [b""], True, kind, 1, None, None)
     useful, closest = 0, math.inf
-    for rows, is_flat, excesses, slopes in _core.testing.pruning_claims(walk, levels):
+    for rows, is_bounded, excesses, slopes in _core.testing.pruning_claims(walk, levels):
         inside = [r for r in regions if all(np.array(row, dtype=object) @ r[0] > 0 for row in rows)]
         for index, bounds in enumerate(np.reshape(excesses, (-1, len(levels))).tolist()):
             supremum = max(region[1][index] for region in inside)
             for level, excess in zip(map(Fraction, levels), bounds, strict=True):
-                if is_flat and excess < math.inf:
+                if is_bounded and excess < math.inf:
                     assert supremum - level <= excess
                     if level == 0 and supremum != 0:
                         closest = min(closest, (Fraction(excess) - supremum) / abs(supremum))
@@ -90,6 +90,14 @@ def test_sums_that_cancel(kind, seed):
         ]
     )
     assert check_claims(network, pr.Box.cube(2, 1), kind)[0] > 0
+
+
+@pytest.mark.parametrize("numerator", range(1, 12, 2))
+def test_a_cut_that_errs_far_more_than_the_output(numerator):
+    """The output is the input itself, so on one side only the cut's own error bounds it."""
+    big, kink = Fraction(2**11, 3), Fraction(numerator, 13)
+    layers = [pr.Linear([[1]], [big]), pr.ReLU([[1]], [-big - kink]), pr.Linear([[1, 0]], sources=[0, 2])]
+    assert check_claims(pr.Network(layers), pr.Box([-1], [1]), _core.CellKind.simplex)[1] < 1e-9
 
 
 @KINDS

@@ -1,0 +1,54 @@
+// The errors of a network's forms, in the 1-norm. Sums of whole layers are derived in kernels/limbs.inc.
+#pragma once
+
+#include "bounds/rounding.hpp"
+#include "kernels/kernels.hpp"
+
+namespace polyregions {
+
+// Of the difference of two forms, whose computed coefficients have the 1-norm `magnitude`. Each is rounded
+// once.
+inline double difference_error(double first_error, double second_error, double magnitude) {
+  return (first_error + second_error + kEpsilon * magnitude) * kSlack;
+}
+
+// A RunningSum is its start plus m products weight * (slope * feature). Each term meets at most m + 2
+// roundings and two conversions from rationals, which is (m + 6) u to first order.
+struct RunningSumError {
+  explicit RunningSumError(int products) : roundoff((products + 8) * kUnitRoundoff) {}
+
+  // What the start adds. It needs a floor even where it is zero if a weight is faint, since the error that
+  // such a weight passes on could itself underflow.
+  double of_start(double error, double magnitude, bool has_faint_weight) const {
+    return (error + roundoff * magnitude + (has_faint_weight || magnitude != 0 ? kFloor : 0)) * kSlack;
+  }
+  // What a unit adds for a weight of magnitude 1: the error that it inherits from its feature, and its term's
+  // share of all the roundings. Kernels::emit computes the same for many units at once.
+  double of_unit(double slope, double error, double magnitude) const {
+    return (std::abs(slope) * (error + roundoff * magnitude) + kFloor) * kSlack;
+  }
+
+  double roundoff;
+};
+
+inline double& limb_at(const LimbTable& table, int limb, size_t c, int form) {
+  return limb == 0 ? table.leading[c * table.width + form]
+                   : table.trailing[(1 + size_t(limb - 1) * table.size + c) * table.width + form];
+}
+
+// Sets the errors of a form whose coefficients are the leading limbs of the true ones. Each limb holds 53
+// bits, so k of them miss a number by less than 2^(1 - 53 k) of its size. A NaN reaches the errors in any
+// case.
+inline void bound_truncation(const LimbTable& table, int form, bool is_exact) {
+  double magnitude = 0, trailing = 0;
+  for (int c = 0; c < table.size; ++c) {
+    magnitude += std::abs(limb_at(table, 0, c, form));
+    for (int limb = 1; limb < table.limbs; ++limb) trailing += std::abs(limb_at(table, limb, c, form));
+  }
+  const double error =
+      (is_exact ? 0 * magnitude : std::ldexp(magnitude, 1 - 53 * table.limbs)) * kSlack + kDeepFloor;
+  if (table.limbs > 1) table.trailing[form] = error;
+  table.leading[size_t(table.size) * table.width + form] = (error + trailing + kFloor) * kSlack;
+}
+
+}  // namespace polyregions

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "search/walk.hpp"
+
+namespace polyregions {
+
+// By codimension.
+IntegerVector count_faces(Walk& walk);
+
+Integer count_bounded_regions(Walk& walk);
+
+// The model must have classes.
+uint64_t count_boundary_pieces(Walk& walk);
+
+}  // namespace polyregions

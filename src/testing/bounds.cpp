@@ -1,0 +1,124 @@
+// Lets tests hold the bounds of cpp/bounds against rationals, on inputs that err by all that they may.
+#include "arithmetic/determinant.hpp"
+#include "bindings.hpp"
+#include "bounds/chart.hpp"
+#include "bounds/norms.hpp"
+#include "bounds/rows.hpp"
+#include "bounds/vertices.hpp"
+
+namespace polyregions {
+namespace {
+
+using Record = std::vector<double>;
+
+// The vertex where `cut` crosses the edge. `leaving` passes through `from` and not through `to`.
+Record cross_edge(const Record& from, const Record& to, const Record& cut, const Record& leaving) {
+  const int size = int(from.size()) - kCoordinates;
+  if (size < 1 || to.size() != from.size() || int(cut.size()) != kCoefficients + size ||
+      leaving.size() != cut.size())
+    throw py::value_error("the lengths disagree");
+  Record pool = from, result(from.size());
+  pool.insert(pool.end(), to.begin(), to.end());
+  const Crossing crossing{0, 1, leaving.data()};
+  select_kernels(size, true).interpolate(size, pool.data(), cut.data(), &crossing, 1, result.data());
+  return result;
+}
+
+Record on_short_edge(const Record& from, const Record& to) {
+  if (from.size() <= kCoordinates || to.size() != from.size()) throw py::value_error("the lengths disagree");
+  Record result(from.size(), kInfinity);
+  place_on_short_edge(from.data(), to.data(), int(from.size()) - kCoordinates, result.data());
+  return result;
+}
+
+std::pair<double, double> proved_dot(const Record& a, const Record& b) {
+  ProvedSum sum;
+  for (size_t i = 0; i < a.size(); ++i) sum.add_product(a[i], b.at(i));
+  return {sum.value(), sum.error()};
+}
+
+// Each term is a multiplier, a row of four slopes and a constant, and the row's error. Gives the sum, its
+// error, and the two numbers of its bound on the box.
+auto combine_rows(const std::vector<std::tuple<double, std::array<double, 5>, double>>& terms,
+                  const Bounds& lower, const Bounds& upper) {
+  if (lower.size() != 4 || upper.size() != 4) throw py::value_error("the lengths disagree");
+  Record form(5);
+  Combination sum(form.data(), 4);
+  for (const auto& [multiplier, row, error] : terms)
+    sum.add(multiplier, row.data(), row[4], quad::one_norm(row.data(), 4) + std::abs(row[4]), error);
+  form[4] = sum.constant;
+  const FloatBox box(lower, upper);
+  const auto [fixed, per_reach] =
+      sum.upper_on_box(box.outer_lower.data(), box.outer_upper.data(), box.reach, 0);
+  return std::tuple(form, sum.error(), fixed, per_reach);
+}
+
+// Of the steps from the first point to the others, each scaled to a 1-norm of 1. Every point errs by `blur`.
+std::pair<double, double> proved_determinant(const std::vector<Record>& points, double blur) {
+  const int d = int(points.size()) - 1;
+  Determinant<double> determinant(d);
+  Record row(d);
+  double error = 0;
+  for (int i = 0; i < d; ++i) {
+    error += write_unit_step(points[0].data(), points[i + 1].data(), 2 * blur, d, row.data());
+    determinant.set_row(i, row.data());
+  }
+  return {determinant.value(), DeterminantError(d)(1, error)};
+}
+
+// `entries` is a form and its error, or a position and its error.
+std::optional<Record> on_chart(Record entries, const RationalVector& centre, const Record& scale,
+                               double tolerance) {
+  const FloatChart chart(centre, scale, tolerance);
+  Record result(entries.size() - 1);
+  const bool proved =
+      result.size() > scale.size()
+          ? chart.write_form({entries.data(), int(result.size()), 1}, 0, result.data(), result.back())
+          : chart.write_point(entries.data(), entries.back(), false, result.data());
+  return proved ? std::optional(result) : std::nullopt;
+}
+
+// The bound on all matrices with such magnitudes, and whether the norm is proved to be at most the level.
+std::pair<double, bool> bound_norm(const Rational& level, const Record& entries, const Record& errors,
+                                   const Record& scale, int norm) {
+  FloatMatrix matrix{entries, errors};
+  Record magnitudes, scratch;
+  for (const double entry : entries) magnitudes.push_back(std::abs(entry));
+  return {norm_above(magnitudes, scale, Norm(norm)),
+          proves_norm_at_most(to_double(level), matrix, scale, Norm(norm), scratch)};
+}
+
+}  // namespace
+
+void register_bounds(py::module_& module) {
+  module.def("sum_above", &sum_above, FloatGuard());
+  module.def("round_towards", &round_towards, FloatGuard());
+  module.def(
+      "around",
+      [](const Rational& size) {
+        return std::tuple(below_converted(to_double(size)), length_above(abs(size), Norm::one),
+                          length_above(abs(size), Norm::two));
+      },
+      FloatGuard());
+  module.def(
+      "subtract_level",
+      [](double constant, const Rational& level) {
+        const double error = subtract_level(constant, 0, to_double(level));
+        return std::pair(constant, error);
+      },
+      FloatGuard());
+  module.def("position_error", &position_error, FloatGuard());
+  module.def(
+      "range_error",
+      [](int size, double reach, double blur) { return RangeError(size, reach, blur).per_norm; },
+      FloatGuard());
+  module.def("proved_dot", &proved_dot, FloatGuard());
+  module.def("combine_rows", &combine_rows, FloatGuard());
+  module.def("proved_determinant", &proved_determinant, FloatGuard());
+  module.def("on_chart", &on_chart, FloatGuard());
+  module.def("bound_norm", &bound_norm, FloatGuard());
+  module.def("cross_edge", &cross_edge, FloatGuard());
+  module.def("on_short_edge", &on_short_edge, FloatGuard());
+}
+
+}  // namespace polyregions
