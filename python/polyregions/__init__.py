@@ -31,7 +31,7 @@ from ._network.network import Network
 from ._questions.counts import count_regions
 from ._questions.distance import Nearest, distance_to_boundary
 from ._questions.estimate import RegionEstimate, estimate_regions
-from ._questions.extremes import lipschitz_constant, maximize, minimize, output_range
+from ._questions.extremes import maximize, minimize, output_range
 from ._questions.face_counts import (
     count_boundary_pieces,
     count_bounded_regions,
@@ -41,6 +41,7 @@ from ._questions.face_counts import (
 from ._questions.faces import Face, boundary_pieces, boundary_skeleton, faces
 from ._questions.grid import count_on_grid
 from ._questions.linear_regions import count_linear_regions
+from ._questions.lipschitz import lipschitz_constant
 from ._questions.mesh import Mesh
 from ._questions.partition import Partition, partition
 from ._questions.preimage import decision_region, level_set, preimage

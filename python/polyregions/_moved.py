@@ -6,7 +6,7 @@ Later pickles name public modules, so only a move of something that those two re
 import importlib
 import sys
 
-from ._questions import faces, preimage, preimage_set, regions
+from ._questions import extremes, faces, lipschitz, preimage, preimage_set, regions
 
 _MOVED = {
     "_box": "_geometry.box",
@@ -35,5 +35,6 @@ _MOVED = {
 for old, new in _MOVED.items():
     sys.modules[f"polyregions.{old}"] = importlib.import_module(f"polyregions.{new}")
 
+vars(extremes).update(lipschitz_constant=lipschitz.lipschitz_constant)
 vars(faces).update(_FaceSetting=regions.Setting)
 vars(preimage).update(PreimagePiece=preimage_set.PreimagePiece, _restore=preimage_set.Preimage._restore)
