@@ -290,7 +290,8 @@ void Enclosure::pass_stage(int index) {
     const auto [lower, upper] = level.remainders[unit];
     live[lives] = noisy[noises] = unit;
     lives += stage.rank > 1 || steepest_of(level.relaxations[unit]) != 0;
-    noises += upper - lower > kNegligibleRemainder * features.sizes[unit];
+    // A feature that is zero throughout leaves a remainder that is within its own error.
+    noises += upper - lower > kNegligibleRemainder * features.sizes[unit] + features.errors[unit];
   }
   noises = has_forms ? std::min(noises, most_noise_ - noise_) : 0;
   noisy[noises] = -1;
