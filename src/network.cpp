@@ -89,7 +89,10 @@ void register_network(py::module_& module) {
       .value("piecewise", LayerKind::piecewise)
       .value("maxout", LayerKind::maxout);
   py::class_<Activation>(module, "Activation").def(py::init<RationalVector, RationalVector, Rational>());
-  py::class_<Network>(module, "Network").def(py::init<int>()).def("add_layer", &add_layer, Converting());
+  py::class_<Network>(module, "Network")
+      .def(py::init<int>())
+      .def(py::init<const Network&>())
+      .def("add_layer", &add_layer, Converting());
   py::class_<Operator, std::shared_ptr<Operator>>(module, "Convolution")
       .def(py::init(&make_convolution), Converting());
   py::class_<Chart>(module, "Chart")

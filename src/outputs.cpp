@@ -1,6 +1,7 @@
 // The questions about outputs that prune: preimages, extremes, slopes and distances.
 #include "outputs.hpp"
 
+#include "pruning/box_bounds.hpp"
 #include "questions/closure.hpp"
 #include "questions/distance.hpp"
 #include "questions/lipschitz.hpp"
@@ -82,6 +83,14 @@ void register_outputs(py::module_& module) {
   module.def("bound_lipschitz_constant", &bound_lipschitz_constant, Released());
   module.def("survey_boundary", &survey_boundary_for_python, Released());
   module.def("find_crossing", &find_crossing_for_python, Released());
+  py::class_<BoxBounds>(module, "BoxBounds")
+      .def(py::init([](const Problem& problem) {
+             return run_released([&] { return std::make_unique<BoxBounds>(problem); });
+           }),
+           py::keep_alive<1, 2>())
+      .def("enclose", &BoxBounds::enclose, Released())
+      .def("supremum", &BoxBounds::supremum, Released())
+      .def("sway", &BoxBounds::sway, Released());
 }
 
 }  // namespace polyregions

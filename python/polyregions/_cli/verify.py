@@ -12,9 +12,8 @@ import numpy as np
 from .._base.errors import RegionLimitError, TimeLimitError, UnsupportedError
 from .._base.numbers import Array, fraction_text
 from .._network.network import Network
-from .._questions.verify import verify_property
-from .._readers.vnnlib.property import Property, Tensor
-from .._readers.vnnlib.read import read_property
+from .._questions.verify import read_in_time, verify_property
+from .._readers.vnnlib.property import Tensor
 from .._search.options import Options
 from .._storage.atomic import atomic_write
 from . import arguments
@@ -47,16 +46,16 @@ def run(args: argparse.Namespace) -> None:
     if args.out is not None:
         arguments.check_folder_of(args.out)
     network = arguments.read_network(args)
-    stated = read_property(args.property)
-    result = _result(network, stated, options, args.real)
+    result = _result(network, args.property, options, args.real)
     print(result, flush=True)
     if args.out is not None and (stream := standard_stream(args.out)) != "/dev/stdout":
         with atomic_write(stream or args.out) as file:
             file.write(f"{result}\n".encode())
 
 
-def _result(network: Network, stated: Property, options: Options, real: bool) -> str:
+def _result(network: Network, path: str, options: Options, real: bool) -> str:
     try:
+        stated = read_in_time(path, options)
         x = verify_property(network, stated, options, real=real).counterexample
     except TimeLimitError:
         return "timeout"

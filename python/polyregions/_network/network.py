@@ -94,6 +94,7 @@ class Network(Immutable):
     input_shape: tuple[int, ...]
     input_range: Box | None
     _sources: tuple[tuple[int, ...], ...]  # what each layer reads, with the defaults filled in
+    _start: "Network | None" = None  # that it extends
     _ending: Ending | None = None
     _input_names: InputNames = ()  # to which the columns of a table are matched; they are not compared
 
@@ -336,6 +337,12 @@ class Network(Immutable):
         result._set(_input_names=self._input_names)
         return result
 
+    def _extended(self, layer: Layer) -> "Network":
+        """With one more layer. The others are handed to the core once, however often this is called."""
+        result = self._with_layers([*self.layers, layer])
+        result._set(_start=self)
+        return result
+
     def _without_range(self, before: Iterable[Layer] = ()) -> "Network":
         """The layers alone, after some that keep the number of inputs."""
         layers = in_series(list(before), self.layers)
@@ -401,8 +408,9 @@ class Network(Immutable):
 
     @cached_property
     def _native(self) -> _core.Network:
-        network = _core.Network(self.inputs)
-        for layer, sources in self._steps:
+        start = self._start
+        network = _core.Network(self.inputs if start is None else start._native)
+        for layer, sources in self._steps[0 if start is None else len(start._steps) :]:
             poll()
             layer._add_to(network, sources)
         return network

@@ -50,8 +50,8 @@ class Target:
             tuple((numbers.setdefault(c._replace(strict=False), len(numbers)), c.strict) for c in conditions)
             for conditions in alternatives
         )
-        layer = _layer(network, [_scaled(condition) for condition in numbers] or [Condition(())])
-        return cls(network._with_layers([*network.layers, layer]), numbered)
+        layer = layer_of(network, [_scaled(condition) for condition in numbers] or [Condition(())])
+        return cls(network._extended(layer), numbered)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,8 @@ def _scaled(condition: Condition) -> Condition:
     return Condition(outputs, constant * factor, inputs)
 
 
-def _layer(network: Network, conditions: Sequence[Condition]) -> Linear:
+def layer_of(network: Network, conditions: Sequence[Condition]) -> Linear:
+    """Its outputs are the conditions' left sides."""
     reads_inputs = any(condition.inputs for condition in conditions)
     rows = [[*c.outputs, *((network.outputs + i, weight) for i, weight in c.inputs)] for c in conditions]
     weights = SparseMatrix(

@@ -1,28 +1,45 @@
 """Proving or refuting the property in a VNN-LIB file."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from .._base.arguments import flag
-from .._base.errors import InvalidInputError, TimeLimitError
+from .._base.errors import InvalidInputError, TimeLimitError, UnsupportedError
+from .._base.notices import check_shape
 from .._base.numbers import Array, ieee, read_only, to_floats, to_fractions
+from .._base.polling import poll
 from .._geometry.box import Box
 from .._geometry.chart import Vector
 from .._geometry.polyhedron import Polyhedron
+from .._network.input_range import input_outside
 from .._network.network import Network, check_network, checked_chart
+from .._network.twins import without_twins
 from .._readers.vnnlib.property import Case, Property, Row
 from .._readers.vnnlib.read import read_property
+from .._search.clock import Clock
+from .._search.fingerprint import fingerprint_of_list
 from .._search.fold import is_begun
+from .._search.monitor import Monitor
 from .._search.options import Options
+from .._search.tally import Tally
 from .._storage.atomic import PathLike
+from .box_proofs import Proof, proofs
 from .targets import Condition, PreimagePoint, Target
 from .translation import Union, enclosures, find, is_met
+
+# These choose how a verdict is reached, and never which.
+_MANY_CASES = 8  # from which one more set-up for all pays
+_QUICK_STEPS = 32  # of a proof by bounds, which cost about as much as starting a search
+_FEW_INPUTS, _WIDE_LAYER = 10, 100
+_TURNS = (0.1, 0.4, 1.6, 6.4)  # seconds of searching; halving gets twice as many
+_LONGEST_HALVING = 60  # seconds that it may seem to need
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +105,8 @@ def verify(
     threads, progress, timeout, limit, executor, checkpoint
         As for `count_regions`. A union of several sets of inputs is searched one set at a time. `limit` then
         holds for each, and each has a checkpoint of its own, with ``.1``, ``.2`` and so on after the name.
+        Among 8 sets or more, boxes that bounds prove safe need no search, and a file that ends in ``.safe``
+        keeps how many sets are done. The timeout includes reading the property.
 
     Examples
     --------
@@ -109,26 +128,106 @@ def verify(
             f"a property is the path of a VNN-LIB file, not {type(property).__name__}; "
             "for sets that you have built, ask preimage(network, domain, target=unsafe).point()"
         )
-    return verify_property(network, read_property(property), options, real=flag("real", real))
+    real = flag("real", real)
+    return verify_property(network, read_in_time(property, options), options, real=real)
+
+
+def read_in_time(path: PathLike, options: Options) -> Property:
+    with Monitor(options).setting_up():
+        return read_property(path)
 
 
 def verify_property(network: Network, stated: Property, options: Options, *, real: bool) -> Verdict:
     stated.check_fits(network)
     if not real:
         stated.check_is_real()
-    for number, case in enumerate(stated.cases, 1):
-        own = options.for_part(f".{number}" if len(stated.cases) > 1 else "")
-        try:
-            x = _violation(network, case, own, partial(stated.rounded_case, number - 1))
-        except TimeLimitError as stop:
-            raise TimeLimitError(
-                f"stopped by the timeout of {options.timeout:g} s, "
-                f"with {number - 1:,} of {len(stated.cases):,} sets of inputs proved safe",
-                stop.regions,
-            ) from None
-        if x is not None:
-            return Verdict(False, read_only(x))
+    cases = stated.cases
+    fingerprint = partial(fingerprint_of_list, "SafeSets", network, map(_description, cases))
+    tally = Tally(len(cases), options.for_part(".safe"), fingerprint if len(cases) >= _MANY_CASES else None)
+    try:
+        with tally.running():
+            merged = cache(partial(without_twins, network))
+            for case, proof in _with_proofs(network, merged, cases[tally.done :]):
+                if not (proof and _is_quickly_complete(proof)):
+                    own = options.for_part(f".{tally.done + 1}" if len(cases) > 1 else "")
+                    rounded = partial(stated.rounded_case, tally.done)
+                    if (x := _violation_in_turns(network, merged, case, proof, own, rounded)) is not None:
+                        return Verdict(False, read_only(x))
+                tally.done += 1
+                if tally.done < len(cases):
+                    poll()
+    except TimeLimitError as stop:
+        raise TimeLimitError(
+            f"stopped by the timeout of {options.timeout:g} s, "
+            f"with {tally.done:,} of {len(cases):,} sets of inputs proved safe",
+            stop.regions,
+        ) from None
     return Verdict(True, None)
+
+
+def _description(case: Case) -> tuple[object, ...]:
+    constraints = case.domain._constraints
+    return constraints.lower, constraints.upper, tuple(constraints.rows), case.alternatives
+
+
+def _with_proofs(
+    network: Network, merged: Callable[[], Network], cases: Sequence[Case]
+) -> Iterator[tuple[Case, Proof | None]]:
+    """Where there are many, those that bounds may settle share one set-up."""
+    claims = [_claim(network, case) if len(cases) >= _MANY_CASES else None for case in cases]
+    attempts = proofs(merged()._values, [claim for claim in claims if claim]) if any(claims) else iter(())
+    return ((case, claim and next(attempts)) for case, claim in zip(cases, claims, strict=True))
+
+
+def _claim(network: Network, case: Case) -> tuple[Box, Union] | None:
+    """A box and what its values must miss, unless the case needs more than bounds or is to be refused."""
+    poll()
+    box, allowed = case.domain, network.input_range
+    if not isinstance(box, Box) or not np.isfinite(to_floats(np.append(box.lower, box.upper))).all():
+        return None
+    if allowed is not None and input_outside(allowed, box, box._chart()) is not None:
+        return None
+    try:
+        check_shape("a point of the Box", box._shape, network.input_shape)
+        return box, next(enclosures(network, _union(case)))[0]
+    except (InvalidInputError, UnsupportedError):
+        return None
+
+
+def _is_quickly_complete(proof: Proof) -> bool:
+    return not all(proof.step() for _ in range(_QUICK_STEPS)) and proof.is_complete
+
+
+def _violation_in_turns(
+    network: Network,
+    merged: Callable[[], Network],
+    case: Case,
+    proof: Proof | None,
+    options: Options,
+    rounded: Callable[[], Case | None],
+) -> Array | None:
+    """A search cuts a wide layer into very many cells, where halving a few inputs may soon be done.
+
+    Neither can be known to win. So they take ever longer turns, for as long as halving keeps a fair pace.
+    """
+    if case.domain.dimension > _FEW_INPUTS or max(layer.units for layer in network.layers) < _WIDE_LAYER:
+        return _violation(network, case, options, rounded)
+    searched = network if options.checkpoint else merged()  # saved paths name the units as they are given
+    halving = 0.0
+    for seconds in _TURNS:
+        if Monitor(options).seconds_left <= seconds or not (claim := _claim(network, case)):
+            break
+        with suppress(TimeLimitError):
+            return _violation(searched, case, replace(options, timeout=seconds, executor=None), rounded)
+        proof, clock = proof or next(proofs(merged()._values, [claim])), Clock()
+        while (goes_on := proof.step()) and clock.seconds < 2 * seconds:
+            pass
+        if proof.is_complete:
+            return None
+        halving += clock.seconds
+        if not goes_on or halving > proof.share * _LONGEST_HALVING:
+            break
+    return _violation(searched, case, options, rounded)
 
 
 def _violation(

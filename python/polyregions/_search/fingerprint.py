@@ -40,6 +40,13 @@ def fingerprint_of(question: Question[Any], network: Network, chart: Chart) -> F
 
 
 @ieee
+def fingerprint_of_list(name: str, network: Network, searches: Iterable[Any]) -> Fingerprint:
+    """Of many searches, each described as the arguments of a question are."""
+    described = (b" ".join(_argument_parts(search)) for search in searches)
+    return Fingerprint(TREE_VERSION, _digest(_network_parts(network)), _digest(described), name, "")
+
+
+@ieee
 def is_unrolled_digest(digest: str, network: Network) -> bool:
     """Whether a digest is that of the network with every convolution unrolled, as release 0.1.0 had it."""
     factored = [matrix for layer in network.layers if isinstance(matrix := layer._matrix, FactoredMatrix)]

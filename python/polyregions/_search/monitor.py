@@ -51,16 +51,19 @@ class Monitor:
 
         def listen() -> None:
             bar.show_set_up()
-            if self.seconds_left <= 0 and self.clock.seconds > _SHORT_SET_UP:
-                raise TimeLimitError(
-                    f"stopped by the timeout of {self.options.timeout:g} s, while setting up", regions
-                )
+            self.check_set_up(regions)
 
         try:
             with polled_by(listen):
                 yield
         finally:
             bar.end_set_up()
+
+    def check_set_up(self, regions: int = 0) -> None:
+        if self.seconds_left <= 0 and self.clock.seconds > _SHORT_SET_UP:
+            raise TimeLimitError(
+                f"stopped by the timeout of {self.options.timeout:g} s, while setting up", regions
+            )
 
     @contextmanager
     def putting_off_sigterm(self) -> Iterator[None]:

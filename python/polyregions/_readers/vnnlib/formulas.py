@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 from ..._base.errors import FormatError
+from ..._base.polling import poll, polled
 from .expressions import Expression, difference, expression, number, variables_in, widest_type
 from .property import Row, Terms
 from .s_expressions import Form
@@ -15,6 +16,7 @@ from .variables import HIDDEN, INPUT, OUTPUT, Variables
 MAX_ALTERNATIVES = 1_000_000  # that multiplying out may make, in a whole file
 MAX_CONSTRAINTS = 20_000_000  # in those alternatives
 
+_ONE, _MINUS_ONE = Fraction(1), Fraction(-1)
 _OPPOSITE = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "=": "!=", "!=": "="}
 _MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "=": "=", "!=": "!="}
 _RELATIONS = {name: name for name in _OPPOSITE} | {"==": "=", "distinct": "!="}
@@ -30,8 +32,13 @@ class Bound(NamedTuple):
     line: int
 
     def as_row(self) -> Row:
-        sign = Fraction(1 if self.upper else -1)
-        return Row(((self.input, sign),), (), sign * Fraction(self.value), self.strict)
+        terms, bound = _one_term(self.input, self.value, self.upper)
+        return Row(terms, (), bound, self.strict)
+
+
+def _one_term(index: int, value: Fraction | float, upper: bool) -> tuple[Terms, Fraction]:
+    """The two sides of a row that bounds a variable."""
+    return (((index, _ONE),), Fraction(value)) if upper else (((index, _MINUS_ONE),), -Fraction(value))
 
 
 Conjunction: TypeAlias = list[Bound | Row]
@@ -40,7 +47,16 @@ Disjunction: TypeAlias = list[Conjunction]  # [] is false, and [[]] is true
 
 def closure(constraint: Bound | Row) -> Hashable:
     """What tells constraints apart if strictness does not matter."""
-    return constraint[:3]
+    return (
+        constraint[:3]
+        if isinstance(constraint, Row)
+        else (constraint.input, ratio(constraint.value), constraint.upper)
+    )
+
+
+def ratio(value: Fraction | float) -> Hashable:
+    """Equal for equal numbers, and far quicker to hash than a Fraction."""
+    return value if isinstance(value, float) and math.isinf(value) else value.as_integer_ratio()
 
 
 class Formulas:
@@ -88,7 +104,7 @@ class Formulas:
             count * len(common) + sum(count // len(part) * sum(map(len, part)) for part in choices),
             where,
         )
-        return [list(itertools.chain(common, *chosen)) for chosen in itertools.product(*choices)]
+        return [list(itertools.chain(common, *chosen)) for chosen in polled(itertools.product(*choices))]
 
     def spend(self, alternatives: int, constraints: int, where: Form) -> None:
         """Count what is about to be made."""
@@ -101,6 +117,7 @@ class Formulas:
             )
 
     def _comparison(self, formula: Form, relation: str, negated: bool) -> Disjunction:
+        poll()
         sides, meant = formula[1:], _OPPOSITE[relation] if negated else relation
         if len(sides) == 2 and (bounds := self._plain_bound(formula, meant)):
             return bounds
@@ -114,23 +131,26 @@ class Formulas:
         if relation == "!=":  # of all pairs, where the others chain
             self.spend(len(values) * (len(values) - 2), 0, formula)
         pairs = itertools.combinations(values, 2) if relation == "!=" else itertools.pairwise(values)
-        parts = [self._related(left, meant, right, formula) for left, right in pairs]
+        parts = [self._related(left, meant, right, formula) for left, right in polled(pairs)]
         return _any_of(parts) if negated else self.all_of(parts, formula)
 
     def _plain_bound(self, formula: Form, relation: str) -> Disjunction | None:
-        """A shortcut for an input and a number, which needs no rational arithmetic."""
+        """A shortcut for a variable and a number, which needs no rational arithmetic."""
         _, left, right = formula
         if not isinstance(left, str) or not isinstance(right, str) or relation == "!=":
             return None
         variable, other = self._variables.find(left, formula), self._variables.find(right, formula)
         if variable is None:
             variable, other, right, relation = other, None, left, _MIRRORED[relation]
-        if variable is None or other is not None or variable.role != INPUT:
+        if variable is None or other is not None or variable.role == HIDDEN:
             return None
-        value = number(right, variable.element_type, formula)
-        if relation == "=":
-            return [[Bound(variable.number, value, upper, False, formula.line) for upper in (False, True)]]
-        return [[Bound(variable.number, value, relation[0] == "<", len(relation) == 1, formula.line)]]
+        if variable.role == OUTPUT and self._inputs_only:
+            return [[]]
+        value, strict = number(right, variable.element_type, formula), relation in ("<", ">")
+        sides = (True, False) if relation == "=" else (relation[0] == "<",)
+        if variable.role == OUTPUT:
+            return [[Row((), *_one_term(variable.number, value, upper), strict) for upper in sides]]
+        return [[Bound(variable.number, value, upper, strict, formula.line) for upper in sides]]
 
     def _related(self, left: Expression, relation: str, right: Expression, where: Form) -> Disjunction:
         if relation == "=":

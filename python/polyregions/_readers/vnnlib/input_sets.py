@@ -6,18 +6,21 @@ from fractions import Fraction
 
 from ..._algebra.elimination import integer_direction
 from ..._base.errors import FormatError
+from ..._base.polling import polled
 from ..._geometry.box import Box
 from ..._geometry.polyhedron import Polyhedron
-from .formulas import Bound
+from .formulas import Bound, ratio
 from .property import Row
+
+_NO_LOWER, _NO_UPPER = -math.inf, math.inf  # known by identity, since a Fraction is slow to compare
 
 
 class InputSet:
     """The tightest bounds of each input, and the rows on several. Rows with an output are passed over."""
 
     def __init__(self, inputs: int) -> None:
-        self.lower: list[Fraction | float] = [-math.inf] * inputs
-        self.upper: list[Fraction | float] = [math.inf] * inputs
+        self.lower: list[Fraction | float] = [_NO_LOWER] * inputs
+        self.upper: list[Fraction | float] = [_NO_UPPER] * inputs
         self.rows: dict[Row, None] = {}  # a set, in the file's order
         self.crossed: Bound | None = None  # the first bound that left an input no value
 
@@ -25,21 +28,22 @@ class InputSet:
         result = InputSet(0)
         lower, upper = result.lower, result.upper = self.lower.copy(), self.upper.copy()
         result.rows, result.crossed = self.rows.copy(), self.crossed
-        for constraint in constraints:
+        for constraint in polled(constraints):
             if isinstance(constraint, Bound):
                 index, value, is_upper, _, _ = constraint
-                if is_upper and value < upper[index]:
+                if is_upper and (upper[index] is _NO_UPPER or value < upper[index]):
                     upper[index] = value
-                elif not is_upper and value > lower[index]:
+                elif not is_upper and (lower[index] is _NO_LOWER or value > lower[index]):
                     lower[index] = value
-                if lower[index] > upper[index] and result.crossed is None:
+                is_closed = lower[index] is not _NO_LOWER and upper[index] is not _NO_UPPER
+                if is_closed and result.crossed is None and lower[index] > upper[index]:
                     result.crossed = constraint
             elif not constraint.outputs:
                 result.rows[constraint._replace(strict=False)] = None
         return result
 
     def key(self) -> Hashable:
-        return tuple(self.lower), tuple(self.upper), frozenset(self.rows)
+        return tuple(map(ratio, self.lower + self.upper)), frozenset(self.rows)
 
     def why_no_domain(self) -> FormatError | None:
         """A Box cannot be empty, though a Polyhedron can."""

@@ -10,6 +10,7 @@ import numpy as np
 from ..._base.errors import FormatError, ImportNotice, UnsupportedError
 from ..._base.notices import warn
 from ..._base.numbers import ieee
+from ..._base.polling import poll
 from ..._geometry.box import Box
 from ..._geometry.chart import Chart
 from ..._geometry.polyhedron import Polyhedron
@@ -131,6 +132,7 @@ class _Query:
 
         by_constraints: dict[Hashable, tuple[Conjunction, list[Alternative]]] = {}
         for conjunction in conjunctions:
+            poll()
             on_inputs = [c for c in conjunction if isinstance(c, Bound) or not c.outputs]
             key = tuple(map(closure, on_inputs))
             by_constraints.setdefault(key, (on_inputs, []))[1].append(common_rows + _rows(conjunction))
@@ -139,6 +141,7 @@ class _Query:
         # Constraints that differ may still leave the same bounds.
         by_set: dict[Hashable, tuple[Box | Polyhedron, list[Alternative]]] = {}
         for on_inputs, alternatives in by_constraints.values():
+            poll()
             input_set = common_set.cut(on_inputs)
             if reason := input_set.why_no_domain():
                 self.formulas.contradiction = self.formulas.contradiction or reason

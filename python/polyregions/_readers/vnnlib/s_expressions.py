@@ -1,9 +1,10 @@
 """The bracketed syntax of SMT-LIB, in which VNN-LIB is written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..._base.errors import FormatError, UnsupportedError
+from ..._base.polling import polled
 
 MAX_DEPTH = 100
 
@@ -29,11 +30,16 @@ class Form(list["str | Form"]):
         return UnsupportedError(f"line {self.line}: {message}")
 
 
+def _tokens(line: str) -> Iterable[str]:
+    """A whole file may be one line."""
+    return _TOKEN.findall(line) if len(line) < 1000 else (match[0] for match in polled(_TOKEN.finditer(line)))
+
+
 def parse(text: str) -> Iterator[Form]:
     """The outermost forms of a text whose lines end in a line feed."""
     unclosed: list[Form] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        for token in _TOKEN.findall(line):
+    for number, line in enumerate(polled(text.split("\n")), 1):
+        for token in _tokens(line):
             if token == ")" and unclosed:
                 form = unclosed.pop()
             elif token[0] == "(":
