@@ -4,6 +4,7 @@
 #include "pruning/box_bounds.hpp"
 #include "questions/closure.hpp"
 #include "questions/distance.hpp"
+#include "questions/layer_norms.hpp"
 #include "questions/lipschitz.hpp"
 #include "questions/output_range.hpp"
 #include "questions/preimage.hpp"
@@ -42,9 +43,12 @@ auto find_extremes_for_python(Walk& walk, const std::vector<Objective>& objectiv
   return results;
 }
 
-Extended lipschitz_constant_for_python(Walk& walk, const std::vector<int>& outputs, Norm norm,
-                                       const std::vector<RationalVector>& embedding, const Extended& known) {
-  return extended(lipschitz_constant(walk, outputs, norm, embedding, supremum_of(known)));
+auto find_slopes_for_python(Walk& walk, const std::vector<int>& outputs, Norm norm,
+                            const std::vector<RationalVector>& embedding, const Extended& known, double rtol,
+                            double level, double samples, uint64_t seed) {
+  const auto [steepest, skipped] =
+      find_slopes(walk, {outputs, norm, embedding, rtol, level, samples, seed}, supremum_of(known));
+  return std::pair(extended(steepest), skipped);
 }
 
 using GaugeFields = std::tuple<RationalVector, Norm, std::vector<RationalVector>>;
@@ -79,8 +83,8 @@ void register_outputs(py::module_& module) {
   module.def("preimage_volume", &preimage_volume_for_python, Released());
   module.def("find_extremes", &find_extremes_for_python, Released());
   module.def("bound_extremes", &bound_extremes, Released());
-  module.def("lipschitz_constant", &lipschitz_constant_for_python, Released());
-  module.def("bound_lipschitz_constant", &bound_lipschitz_constant, Released());
+  module.def("find_slopes", &find_slopes_for_python, Released());
+  module.def("product_of_norms", &product_of_norms, Released());
   module.def("survey_boundary", &survey_boundary_for_python, Released());
   module.def("find_crossing", &find_crossing_for_python, Released());
   py::class_<BoxBounds>(module, "BoxBounds")

@@ -14,20 +14,28 @@ constexpr double kFirstStep = 0.25, kLeastStep = 0x1p-12;  // as shares of the w
 // How far it samples where the domain has no side. The model's regions are about one unit from the origin.
 constexpr double kOpenSide = 2;
 
+constexpr int kMostRetreats = 12, kMoveOctaves = 6;
+constexpr double kInset = 0x1p-20;  // from the box's sides, as a share of the window
+
 }  // namespace
 
 bool ExactPoint::place(std::span<const double> point) {
   const Domain& domain = problem_.model.domain;
   RationalVector exact;
+  is_interior_ = true;
   for (size_t j = 0; j < point.size(); ++j) {
     if (!std::isfinite(point[j])) return false;
     const Rational& x = exact.emplace_back(point[j]);
     if ((domain.lower[j] && x < *domain.lower[j]) || (domain.upper[j] && x > *domain.upper[j])) return false;
+    is_interior_ &= x != domain.lower[j] && x != domain.upper[j];
   }
   exact.emplace_back(1);
   coordinates_ = integer_direction(exact);
-  if (std::ranges::any_of(domain.rows, [&](const IntegerVector& row) { return dot(row, coordinates_) < 0; }))
-    return false;
+  for (const IntegerVector& row : domain.rows) {
+    const int side = sgn(dot(row, coordinates_));
+    if (side < 0) return false;
+    is_interior_ &= side > 0;
+  }
   if (!locator_) locator_.emplace(problem_);
   features_ = &locator_->locate({coordinates_});
   return true;
@@ -203,6 +211,37 @@ double Climber::approach(Ball& ball, Objective objective) {
     }
   }
   return shortest;
+}
+
+// One move in four is a fresh sample. The others have lengths of all scales. A move that leaves the domain is
+// halved, and the first point is the model's origin, which lies in it.
+double Climber::wander(std::span<const int> outputs, const JacobianScorer& scorer, double score, int moves) {
+  const int dimension = model_.dimension();
+  const auto uniform = [&] { return double(random_() >> 11) * 0x1p-53; };
+  std::vector<double> jacobian(outputs.size() * dimension);
+  for (int move = 0; move < moves; ++move) {
+    const bool is_fresh = move % 4 == 0 || score == -kInfinity;
+    const double length = std::exp2(-kMoveOctaves * uniform());
+    for (int j = 0; j < dimension; ++j) {
+      const double width = window_[j].upper - window_[j].lower;
+      const double goal =
+          is_fresh ? window_[j].lower + uniform() * width : best_[j] + (uniform() - 0.5) * length * width;
+      trial_[j] = std::min(std::max(goal, box_.inner_lower[j] + kInset * width),
+                           box_.inner_upper[j] - kInset * width);
+    }
+    bool is_inside = pass_forwards();
+    for (int retreat = 0; !is_inside && retreat < kMostRetreats; ++retreat) {
+      for (int j = 0; j < dimension; ++j) trial_[j] = (trial_[j] + best_[j]) / 2;
+      is_inside = pass_forwards();
+    }
+    if (!is_inside) continue;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      find_gradient({outputs[i]});
+      std::copy_n(gradient_.begin(), dimension, &jacobian[i * dimension]);
+    }
+    if (const double found = scorer(jacobian); found >= score) score = found, best_ = trial_;
+  }
+  return score;
 }
 
 // Extremes often lie on the domain's sides, so the samples overshoot the window and are pulled back.

@@ -19,6 +19,8 @@ class ExactPoint {
   // False if it lies outside the domain.
   bool place(std::span<const double> point);
   Rational feature(int feature);  // of the last stage
+  // The region at the point. Null on the domain's boundary, where that could lie outside.
+  Features* region() const { return is_interior_ ? features_ : nullptr; }
   const IntegerVector& coordinates() const { return coordinates_; }
 
  private:
@@ -26,6 +28,7 @@ class ExactPoint {
   std::optional<Locator> locator_;
   Features* features_ = nullptr;
   IntegerVector coordinates_;
+  bool is_interior_ = false;
 };
 
 class Climber {
@@ -44,6 +47,11 @@ class Climber {
   double explore(const Scorer& scorer);
   double climb_from(std::span<const double> start, const Scorer& scorer);
   std::span<const double> point() const { return std::span(best_).first(model_.dimension()); }
+
+  // Scores the Jacobian of some outputs, row by row on the chart. Gradients cannot lead to a steep region, so
+  // this makes random moves from point(), which has the given score. With -infinity it starts afresh.
+  using JacobianScorer = std::function<double(std::span<const double>)>;
+  double wander(std::span<const int> outputs, const JacobianScorer& scorer, double score, int moves);
 
   // The distance from the ball's centre to point(), where the objective is positive and which is as near as
   // it could find. Infinity if it found none.

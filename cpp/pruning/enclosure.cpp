@@ -27,7 +27,8 @@ POLYREGIONS_CLONED void find_norms(Block forms, int count, int head, double* nor
   }
 }
 
-// The nodes that the last one needs, back to those that are known at this stage, in order.
+}  // namespace
+
 std::vector<int> list_nodes(const Model& model, int last, int stage) {
   std::vector<char> needed(last + 1);
   std::vector<int> order;
@@ -43,8 +44,6 @@ std::vector<int> list_nodes(const Model& model, int last, int stage) {
   std::ranges::reverse(order);
   return order;
 }
-
-}  // namespace
 
 // No sum has more terms than there are forms, counting each once for every tap of its window.
 Enclosure::Enclosure(Features& features, Cells& cells, std::unique_ptr<Hull> hull)

@@ -13,6 +13,9 @@ struct Objective {
   int plus = -1, minus = -1;
 };
 
+// The nodes that the last one needs, back to those that are known at this stage, in order.
+std::vector<int> list_nodes(const Model& model, int last, int stage);
+
 // Works in two passes. The first carries a zonotope forwards from the forms that the path knows, to find the
 // range of each unit (Singh and others 2018). That range gives a line above the unit and one below it. The
 // second pass uses those lines to carry an objective backwards, to one affine form on the hull (Zhang and
@@ -45,6 +48,12 @@ class Enclosure {
   // For each of the model's coordinates, a bound on the magnitude of an output's slope in every region of the
   // cell. A bound may be NaN.
   void bound_slopes(int output, double* magnitudes);
+  // False proves that no region needs this rounded slope of a unit by its feature. The node is a stage's
+  // outputs.
+  bool may_have_slope(int node, int feature, double slope) const {
+    const auto [least, most] = levels_[node].relaxations[feature].slopes;
+    return !(least == most && slope != least);
+  }
 
  private:
   // At each point of the hull there are numbers in [-1, 1], the noise, such that every form's true value is

@@ -1,3 +1,4 @@
+// The largest norm of a region's Jacobian, for a model with no dropped coordinate.
 #pragma once
 
 #include "questions/operator_norm.hpp"
@@ -5,12 +6,24 @@
 
 namespace polyregions {
 
-// `embedding` is as for OperatorNorm::set_embedding.
-// The result is at least `known`.
-Supremum lipschitz_constant(Walk& walk, const std::vector<int>& outputs, Norm kind,
-                            const std::vector<RationalVector>& embedding, Supremum known);
+struct SlopeSearch {
+  std::vector<int> outputs;
+  Norm norm;
+  std::vector<RationalVector> embedding;  // as for OperatorNorm::set_embedding
 
-// An upper bound on the walk's tasks, without searching them.
-double bound_lipschitz_constant(Walk& walk, const std::vector<int>& outputs, Norm kind);
+  // A cell is skipped if its bound is within this of the record, or at most the level. A search with a level
+  // is after the bounds themselves, and spares no effort on them.
+  double rtol = 0, level = 0;
+  double samples = 0;  // to take at the start, beyond those that keep pace with the walk
+  uint64_t seed = 0;
+};
+
+// No region that the walk has dealt with is steeper than both of these.
+struct Slopes {
+  Supremum steepest;  // the known one, or that of some region of the domain
+  double skipped;     // the highest bound of a cell that was skipped
+};
+
+Slopes find_slopes(Walk& walk, const SlopeSearch& search, Supremum known);
 
 }  // namespace polyregions

@@ -212,15 +212,21 @@ def find_extremes(
     /,
 ) -> list[tuple[Fraction | float, list[Fraction] | None]]: ...
 def bound_extremes(walk: Walk, signed_outputs: Sequence[tuple[int, int]], /) -> list[float]: ...
-def lipschitz_constant(
+def find_slopes(
     walk: Walk,
     outputs: Sequence[int],
     norm: float,
     embedding: Sequence[Sequence[_Rational]],
     known: Fraction | float,
+    rtol: float,
+    level: float,
+    samples: float,
+    seed: int,
     /,
-) -> Fraction | float: ...
-def bound_lipschitz_constant(walk: Walk, outputs: Sequence[int], norm: float, /) -> float: ...
+) -> tuple[Fraction | float, float]: ...
+def product_of_norms(
+    network: Network, chart: Chart | None, outputs: Sequence[int], norm: float, work: float, /
+) -> float: ...
 
 _Gauge: TypeAlias = tuple[Sequence[_Rational], float, Sequence[Sequence[_Rational]]]
 _Crossing: TypeAlias = tuple[Fraction, list[Fraction]]

@@ -117,6 +117,15 @@ void register_bounds(py::module_& module) {
   module.def("proved_determinant", &proved_determinant, FloatGuard());
   module.def("on_chart", &on_chart, FloatGuard());
   module.def("bound_norm", &bound_norm, FloatGuard());
+  module.def(
+      "matrix_norm_above",
+      [](const Record& entries, int columns, int norm, double work) {
+        const MatrixView matrix{entries.data(), int(entries.size()) / columns, columns, size_t(columns)};
+        return norm_above(matrix, Norm(norm), 0x1p-22, work);
+      },
+      FloatGuard());
+  module.def("norm_before_adding", &norm_before_adding, FloatGuard());
+  module.def("product_above", &product_above, FloatGuard());
   module.def("cross_edge", &cross_edge, FloatGuard());
   module.def("on_short_edge", &on_short_edge, FloatGuard());
 }

@@ -91,7 +91,6 @@ def test_infinite_extremes_end_the_search():
     ("question", "expected"),
     [
         (pr.maximize, (-math.inf, math.inf)),
-        (pr.lipschitz_constant, (0, math.inf)),
         (partial(pr.output_range, output=0), (-math.inf, math.inf)),
     ],
 )
