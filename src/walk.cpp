@@ -27,9 +27,10 @@ Path path_from_bytes(std::string_view bytes) {
 namespace {
 
 std::shared_ptr<Problem> make_problem(const Network& network, const Chart& chart, bool drop_unused,
-                                      std::optional<std::vector<int>> classes, const py::object& poll) {
+                                      std::optional<std::vector<int>> classes, const py::object& poll,
+                                      Folding folding) {
   const ModelOptions options{drop_unused, std::move(classes)};
-  return run_released([&] { return std::make_shared<Problem>(network, chart, options); }, poll);
+  return run_released([&] { return std::make_shared<Problem>(network, chart, options, folding); }, poll);
 }
 
 Walk make_walk(std::shared_ptr<Problem> problem, const std::vector<py::bytes>& tasks, bool certified,
@@ -64,9 +65,13 @@ void register_walk(py::module_& module) {
       .value("vertices", CellKind::vertices)
       .value("simplex", CellKind::simplex)
       .value("image", CellKind::image);
+  py::enum_<Folding>(module, "Folding")
+      .value("none", Folding::none)
+      .value("signs", Folding::signs)
+      .value("order", Folding::order);
   py::class_<Problem, std::shared_ptr<Problem>>(module, "Problem")
       .def(py::init(&make_problem), "network"_a, "chart"_a, "drop_unused"_a, "classes"_a,
-           "poll"_a = py::none())
+           "poll"_a = py::none(), "folding"_a = Folding::none)
       .def_property_readonly("dimension", [](const Problem& problem) { return problem.model.dimension(); });
   py::class_<Walk>(module, "Walk")
       .def(py::init(&make_walk), "problem"_a, "tasks"_a, "certified"_a, "cells"_a, "threads"_a, "limit"_a,

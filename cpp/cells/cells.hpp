@@ -70,6 +70,8 @@ class Cells {
   virtual void classify(const Word* wanted, Word* positive, Word* both) = 0;
   // The side of any test of the current stage or an earlier one, watched or not.
   virtual Side side(const Test& test) = 0;
+  // True is a proof that such a test is negative on the closed cell. False proves nothing.
+  virtual bool stays_negative(const Test&) { return false; }
 
   // These cut by a test that takes both signs. In the new cells, only `open` tests will be asked about.
   // Pushes the positive part of the top cell by watched test number `index`, and then its negative part.

@@ -93,6 +93,14 @@ Side ImageCells::side(const Test& test) {
   return Side::both;
 }
 
+// A program is found empty by a combination of its rows that is negative on the whole box.
+bool ImageCells::stays_negative(const Test& test) {
+  const std::optional<ImageRow>& row = row_of(test);
+  if (!row) return false;
+  return row->sign_on_box() == ProvedSign::negative ||
+         (top().depth < kMostRows && solve_part({test, true}, *row) == Verdict::empty);
+}
+
 // The part of `parent` on one side of a test, with no witness yet.
 ImageCells::Cell& ImageCells::begin_part(const Cell& parent, const Cut& cut, const ImageRow& row) {
   Cell& part = new_part(parent, cut);

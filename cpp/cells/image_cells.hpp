@@ -25,6 +25,7 @@ class ImageCells final : public ProgramStack<ImageCell> {
   ImageCells(Features& features, const FloatBox& box);
 
   Side side(const Test& test) override;
+  bool stays_negative(const Test& test) override;
 
  private:
   using Verdict = ImageProgram::Verdict;

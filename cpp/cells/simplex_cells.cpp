@@ -52,6 +52,16 @@ Side SimplexCells::side(const Test& test) {
   return seen == ProvedSign::negative || has_interior(cell, {test, false}) ? Side::both : Side::positive;
 }
 
+// Of the checks of a refutation, only the first shows that its combination is negative, and never zero.
+bool SimplexCells::stays_negative(const Test& test) {
+  if (!loader_.load(test, test_row_)) return false;
+  Cell& part = begin_part(top(), {test, true});
+  list_rows(part);
+  return simplex_.satisfy(part.tableau, part.margin / 8) == FloatSimplex::Outcome::infeasible &&
+         part.tableau.read_refutation(simplex_.culprit(), refutation_) &&
+         checker_.holds_by_intervals(refutation_, rows_);
+}
+
 ProvedSign SimplexCells::sign_at_witness(const Cell& cell, const FloatRow& row) const {
   return cell.has_witness() ? row.sign_at(cell.witness.data(), cell.reach) : ProvedSign::unknown;
 }

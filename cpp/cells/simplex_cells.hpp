@@ -28,6 +28,7 @@ class SimplexCells final : public ProgramStack<SimplexCell> {
   explicit SimplexCells(Features& features);
 
   Side side(const Test& test) override;
+  bool stays_negative(const Test& test) override;
 
  private:
   enum class Verdict { interior, empty, unknown };

@@ -11,6 +11,7 @@ namespace polyregions {
 struct Term {
   int column;
   Number weight;
+  bool operator==(const Term&) const = default;
 };
 
 // The non-zero entries of one row.
@@ -21,6 +22,7 @@ struct Activation {
   RationalVector breakpoints;  // increasing
   RationalVector slopes;       // one for each piece, from the left
   Rational intercept;          // the leftmost piece, extended, at zero
+  bool operator==(const Activation&) const = default;
 };
 
 enum class LayerKind { linear, piecewise, maxout };

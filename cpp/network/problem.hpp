@@ -4,14 +4,19 @@
 #include <mutex>
 
 #include "network/exact_forms.hpp"
+#include "network/folding.hpp"
 
 namespace polyregions {
 
 // What all the threads of a search share.
 struct Problem {
-  Problem(const Network& network, const Chart& chart, const ModelOptions& options)
-      : model(make_model(network, chart, options)), scales(model) {}
+  Problem(const Network& network, const Chart& chart, const ModelOptions& options,
+          Folding folding = Folding::none)
+      : folded(folding == Folding::none ? std::nullopt : std::optional(fold(network, chart, folding))),
+        model(make_model(folded ? folded->network : network, chart, options)),
+        scales(model) {}
 
+  const std::optional<Folded> folded;  // if there is one, the model is of its network
   const Model model;
   const IntegerScales scales;
 

@@ -94,6 +94,18 @@ bool Enclosure::enclose(int stage) {
   return true;
 }
 
+// A hinge that keeps one side has just that side's slope, which names the side unless the two round alike.
+Sides Enclosure::sides(int index, int feature) const {
+  if (hull_->empty) return {};
+  const Stage& stage = model_.stages[index];
+  const int outputs = *std::ranges::find(model_.nodes[stage.node].readers, index,
+                                         [&](int reader) { return model_.nodes[reader].stage; });
+  const auto [least, most] = levels_[outputs].relaxations[feature].slopes;
+  if (stage.kind == StageKind::max) return {least == 0, most != 0};
+  if (least != most) return {};
+  return {least == stage.slopes[0].rounded()[feature], least == stage.slopes[1].rounded()[feature]};
+}
+
 // A hinge that has cut the cell keeps its side there, which rounded ranges would never show.
 void Enclosure::note_cuts() {
   sides_.assign(model_.stages[stage_].units, Side::both);

@@ -16,6 +16,12 @@ struct Objective {
 // The nodes that the last one needs, back to those that are known at this stage, in order.
 std::vector<int> list_nodes(const Model& model, int last, int stage);
 
+// Where a feature may lie on some set. That of a hinge may be below or above zero. That of a maximum may be
+// below the maximum, and may be above all the others; the maximum is always one of the latter kind.
+struct Sides {
+  bool below = true, above = true;
+};
+
 // Works in two passes. The first carries a zonotope forwards from the forms that the path knows, to find the
 // range of each unit (Singh and others 2018). That range gives a line above the unit and one below it. The
 // second pass uses those lines to carry an objective backwards, to one affine form on the hull (Zhang and
@@ -28,6 +34,10 @@ class Enclosure {
   // Takes the top cell, on which the features of `stage` are known. False if it has no hull or numbers
   // overflow. Otherwise all that follows is about that cell.
   bool enclose(int stage);
+
+  int stage() const { return stage_; }
+  // Of a feature that the outputs depend on, in that stage or a later one.
+  Sides sides(int stage, int feature) const;
 
   // If this is negative, the objective is below the level on the whole closed cell. On a bounded cell, it
   // bounds the objective less the level. It is never NaN, and it need not try for less than `enough`.

@@ -1,10 +1,12 @@
 #include "questions/output_range.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "arithmetic/interrupt.hpp"
 #include "cells/cell_program.hpp"
 #include "cells/vertex_cells.hpp"
+#include "pruning/caps.hpp"
 #include "pruning/climber.hpp"
 #include "pruning/peak.hpp"
 #include "pruning/pruner.hpp"
@@ -16,13 +18,17 @@ namespace {
 int output_of(Objective objective) { return std::max(objective.plus, objective.minus); }
 int sign_of(Objective objective) { return objective.plus >= 0 ? 1 : -1; }
 
-// Skips the cells and vertices that floats prove cannot beat the best values so far. Gradient steps find good
-// values early. An interrupted visit records only values that the outputs do take, so repeating it does no
-// harm.
+// Skips the cells and vertices that floats prove to fall short of the best values so far, and those that Caps
+// prove to tie with them at most. Gradient steps find good values early. An interrupted visit records only
+// values that the outputs do take, so repeating it does no harm.
 class Extremes final : public Pruner {
  public:
-  Extremes(const std::vector<Objective>& objectives, Records* records)
-      : objectives_(objectives), records_(*records), best_(*records) {}
+  Extremes(const Problem& problem, const std::vector<Objective>& objectives, Records* records)
+      : objectives_(objectives),
+        records_(*records),
+        best_(*records),
+        caps_(problem),
+        quests_(objectives.size()) {}
 
   void begin(const Path& task) override { task_ = task; }
   void visit(Features& features, Cells& cells) override;
@@ -32,9 +38,22 @@ class Extremes final : public Pruner {
   // the first kHeadStart cells for each objective, and kPace after that.
   static constexpr double kPace = 0.125, kQuickPace = 1, kHeadStart = 400;
 
+  // What this thread knows about one objective.
+  struct Quest {
+    std::optional<double> checked;  // the record that was last held against the cap on the whole domain
+    bool is_over = false;
+    Patience with_cells;
+  };
+
   bool is_settled(Enclosure& enclosure, Features&, Cells&) override;
   void keep_pace(Features& features) override;
-  bool is_dismissed(size_t k, Enclosure* enclosure);
+  bool is_reached(size_t k, const Rational* cap) { return cap && *cap <= *best_()[k].value; }
+  bool is_over(size_t k);
+  void end_if_all_are_over();
+  bool is_dismissed(size_t k, const Features& features, Enclosure* enclosure);
+  bool is_capped(size_t k, const Features& features, std::span<const Test> tight = {});
+  bool is_capped_at(size_t k, const Features& features, VertexCells& cells, int vertex);
+  std::optional<double> round_exact_excess(size_t k, Features& features, std::span<double> excess);
   void climb(size_t k, Features& features);
   void try_vertices(size_t k, Features& features, VertexCells& cells);
   bool try_peak(size_t k, Features& features, const Cells& cells);
@@ -45,6 +64,9 @@ class Extremes final : public Pruner {
   const std::vector<Objective>& objectives_;
   Records& records_;
   Records::View best_;
+  Caps caps_;
+  std::vector<Quest> quests_;
+  std::vector<Test> tight_;
   Path task_;
   std::optional<Climber> climber_;
   std::optional<ExactPoint> exact_;
@@ -57,22 +79,57 @@ class Extremes final : public Pruner {
 void Extremes::offer(size_t k, const Rational& value, const IntegerVector& point) {
   if (const Supremum& best = best_()[k]; best.value && *best.value >= value) return;
   records_.offer(k, Supremum::of(value), point);
+  end_if_all_are_over();
 }
 
 void Extremes::offer_infinity(size_t k) {
   records_.offer(k, {true, std::nullopt, 0});
-  if (std::ranges::all_of(best_(), &Supremum::infinite)) throw Answered{};
+  end_if_all_are_over();
 }
 
-bool Extremes::is_dismissed(size_t k, Enclosure* enclosure) {
+// Whether no point of the domain can beat the record.
+bool Extremes::is_over(size_t k) {
   const Supremum& best = best_()[k];
-  return best.infinite ||
-         (best.value && enclosure && enclosure->stays_below(objectives_[k], below_converted(best.rounded)));
+  Quest& quest = quests_[k];
+  if (!quest.is_over && best.value && std::exchange(quest.checked, best.rounded) != best.rounded)
+    quest.is_over = is_reached(k, caps_.on_domain(objectives_[k], best.rounded));
+  return best.infinite || quest.is_over;
 }
 
-bool Extremes::is_settled(Enclosure& enclosure, Features&, Cells&) {
+void Extremes::end_if_all_are_over() {
+  for (size_t k = 0; k < objectives_.size(); ++k) {
+    if (!is_over(k)) return;
+  }
+  throw Answered{};
+}
+
+bool Extremes::is_dismissed(size_t k, const Features& features, Enclosure* enclosure) {
+  if (is_over(k)) return true;
+  const Supremum& best = best_()[k];
+  if (!best.value || !enclosure) return false;
+  return enclosure->stays_below(objectives_[k], below_converted(best.rounded)) ||
+         quests_[k].with_cells.tries([&] {
+           return is_reached(k, caps_.on_cell(objectives_[k], best.rounded, features, *enclosure));
+         });
+}
+
+// On a face of the region.
+bool Extremes::is_capped(size_t k, const Features& features, std::span<const Test> tight) {
+  const Supremum& best = best_()[k];
+  return best.value && is_reached(k, caps_.on_face(objectives_[k], best.rounded, features, tight));
+}
+
+bool Extremes::is_capped_at(size_t k, const Features& features, VertexCells& cells, int vertex) {
+  const Polytope& cell = cells.polytope();
+  tight_.clear();
+  for_each_member(cell.slots_at(vertex), cell.words(),
+                  [&](int slot) { tight_.push_back(cells.geometry().test_of(cell.slots[slot].constraint)); });
+  return !cell.is_ray(vertex) && is_capped(k, features, tight_);
+}
+
+bool Extremes::is_settled(Enclosure& enclosure, Features& features, Cells&) {
   for (size_t tried = 0; tried < objectives_.size(); ++tried) {
-    if (!is_dismissed(last_unsettled_, &enclosure)) return false;
+    if (!is_dismissed(last_unsettled_, features, &enclosure)) return false;
     last_unsettled_ = (last_unsettled_ + 1) % objectives_.size();
   }
   return true;
@@ -115,12 +172,12 @@ void Extremes::visit(Features& features, Cells& cells) {
   Enclosure* enclosure = listed ? nullptr : enclose_region(features, cells);
   std::optional<Inequalities> closure;
   for (size_t k = 0; k < objectives_.size(); ++k) {
-    if (is_dismissed(k, enclosure)) continue;
+    if (is_dismissed(k, features, enclosure)) continue;
     if (listed) {
       try_vertices(k, features, *listed);
     } else {
       poll_interrupt();
-      if (try_peak(k, features, cells)) continue;
+      if (is_capped(k, features) || try_peak(k, features, cells)) continue;
       if (!closure) closure = closure_of(features, cells);
       try_program(k, features, *closure);
     }
@@ -159,8 +216,21 @@ void Extremes::try_program(size_t k, Features& features, const Inequalities& cel
   offer(k, optimum.value / scale, integer_direction(optimum.point));
 }
 
+// Writes a positive multiple of the output less the record, and returns its error. Nothing if it is zero. The
+// 1-norm of an error is at most its 2-norm times its length.
+std::optional<double> Extremes::round_exact_excess(size_t k, Features& features, std::span<double> excess) {
+  const Test output{features.model().last_stage(), output_of(objectives_[k])};
+  const Rational level = sign_of(objectives_[k]) * *best_()[k].value;
+  IntegerVector form;
+  for (const Integer& entry : features.exact().form(output)) form.emplace_back(entry * level.get_den());
+  subtract_product(form.back(), level.get_num(), features.exact().scale(output.stage));
+  if (is_zero(form)) return std::nullopt;
+  return round_direction(form, excess.data()) * double(excess.size());
+}
+
 // The output less the record is a form like any other, and a vertex or ray on which it is negative is of no
-// interest.
+// interest. Where floats cannot tell, we try the caps, then that form rounded afresh, and last the exact
+// vertex.
 void Extremes::try_vertices(size_t k, Features& features, VertexCells& cells) {
   const Test output{features.model().last_stage(), output_of(objectives_[k])};
   const int sign = sign_of(objectives_[k]);
@@ -177,9 +247,22 @@ void Extremes::try_vertices(size_t k, Features& features, VertexCells& cells) {
   }
   const ProvedSign falls_short = sign > 0 ? ProvedSign::negative : ProvedSign::positive;
   error = subtract_level(excess.back(), error, sign * best.rounded);
+  bool has_met_doubt = false, is_afresh = false;
   for (int v = 0; v < cell.vertex_count; ++v) {
-    if (has_record && evaluate(excess, error, geometry.record(cell.vertices[v])).sign == falls_short)
-      continue;
+    const auto proved = [&] { return evaluate(excess, error, geometry.record(cell.vertices[v])).sign; };
+    ProvedSign seen = proved();
+    if (has_record && seen == ProvedSign::unknown) {
+      if (!std::exchange(has_met_doubt, true) && is_capped(k, features)) return;
+      if (is_capped_at(k, features, cells, v)) continue;
+      if (!std::exchange(is_afresh, true)) {
+        const std::optional<double> afresh = round_exact_excess(k, features, excess);
+        if (!afresh) return;
+        error = *afresh;
+        seen = proved();
+      }
+    }
+    if (has_record && seen == falls_short) continue;
+    ++cells.statistics.exact;
     const IntegerVector& vertex = geometry.exact_vertex(cell, v);
     const Integer value = sign * dot(features.exact().form(output), vertex);
     if (vertex.back() != 0) {
@@ -196,6 +279,30 @@ void check_objectives(const Model& model, const std::vector<Objective>& objectiv
   check_outputs(model, outputs);
 }
 
+// An objective of the user's network is offset + scale * that of the model.
+struct Unfolding {
+  Unfolding(const Problem& problem, Objective objective) {
+    if (!problem.folded) return;
+    offset = sign_of(objective) * problem.folded->offsets[output_of(objective)];
+    scale = problem.folded->scales[output_of(objective)];
+  }
+
+  Supremum to_model(const Supremum& own) const {
+    return own.value ? with_value(own, (*own.value - offset) / scale) : own;
+  }
+  Supremum to_user(const Supremum& own) const {
+    return own.value ? with_value(own, offset + scale * *own.value) : own;
+  }
+  double bound_for_user(double bound) const {
+    return std::isfinite(bound) ? round_towards(offset + scale * Rational(bound), kInfinity) : bound;
+  }
+  static Supremum with_value(const Supremum& own, const Rational& value) {
+    return {own.infinite, value, to_double(value)};
+  }
+
+  Rational offset = 0, scale = 1;
+};
+
 }  // namespace
 
 std::vector<Extreme> find_extremes(Walk& walk, const std::vector<Objective>& objectives,
@@ -203,11 +310,15 @@ std::vector<Extreme> find_extremes(Walk& walk, const std::vector<Objective>& obj
   check_objectives(walk.model(), objectives);
   if (known.size() != objectives.size()) throw std::invalid_argument("each objective needs a known value");
   prefer_cells_with_hulls(walk);
-  Records records(known);
-  visit_until_answered<Extremes>(walk, objectives, &records);
+  std::vector<Supremum> start;
+  for (size_t k = 0; k < known.size(); ++k)
+    start.push_back(Unfolding(*walk.problem, objectives[k]).to_model(known[k]));
+  Records records(std::move(start));
+  visit_until_answered<Extremes>(walk, *walk.problem, objectives, &records);
   std::vector<Extreme> extremes;
   for (size_t k = 0; k < objectives.size(); ++k) {
-    Extreme& extreme = extremes.emplace_back(Extreme{records.best[k], std::nullopt});
+    const Supremum supremum = Unfolding(*walk.problem, objectives[k]).to_user(records.best[k]);
+    Extreme& extreme = extremes.emplace_back(Extreme{supremum, std::nullopt});
     if (!wants_points || extreme.supremum.infinite || records.points[k].empty()) continue;
     extreme.point = walk.model().coordinates.point_to_chart(records.points[k]);
     extreme.point->pop_back();
@@ -217,9 +328,13 @@ std::vector<Extreme> find_extremes(Walk& walk, const std::vector<Objective>& obj
 
 std::vector<double> bound_extremes(Walk& walk, const std::vector<Objective>& objectives) {
   check_objectives(walk.model(), objectives);
-  return ceilings(walk, objectives.size(), [&](Enclosure& enclosure, std::span<double> bounds) {
-    for (size_t k = 0; k < bounds.size(); ++k) bounds[k] = enclosure.supremum(objectives[k]);
-  });
+  std::vector<double> highest =
+      ceilings(walk, objectives.size(), [&](Enclosure& enclosure, std::span<double> bounds) {
+        for (size_t k = 0; k < bounds.size(); ++k) bounds[k] = enclosure.supremum(objectives[k]);
+      });
+  for (size_t k = 0; k < highest.size(); ++k)
+    highest[k] = Unfolding(*walk.problem, objectives[k]).bound_for_user(highest[k]);
+  return highest;
 }
 
 }  // namespace polyregions

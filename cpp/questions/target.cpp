@@ -83,7 +83,16 @@ bool TargetVisitor::is_settled(Enclosure& enclosure, Features& features, Cells& 
   return checks_.is_missed([&](int output) {
     const bool is_negative = enclosure.stays_below({output}, 0);
     if (keeps) inherited_.keep(*entering_, output, enclosure, features);
-    return is_negative;
+    return is_negative || checks_.is_capped(output, features, &enclosure);
+  });
+}
+
+bool TargetChecks::is_capped(int output, const Features& features, const Enclosure* enclosure) {
+  if (!caps_) caps_.emplace(features.problem());
+  return (enclosure ? with_cells_ : with_regions_).tries([&] {
+    const Rational* cap =
+        enclosure ? caps_->on_cell({output}, 0, features, *enclosure) : caps_->on_face({output}, 0, features);
+    return cap && *cap < 0;
   });
 }
 
@@ -95,6 +104,16 @@ bool TargetChecks::is_filled(Enclosure& enclosure) const {
                              [&](const Alternative& all) { return std::ranges::all_of(all, holds); });
 }
 
+// Whether both conditions hold wherever the first output is zero, as those of a level set do.
+bool TargetChecks::vanish_together(const Condition& first, const Condition& second,
+                                   const Features& features) {
+  if (first.strict || second.strict) return false;
+  const int last = features.model().last_stage();
+  const std::pair outputs(first.output, second.output);
+  if (const auto known = are_multiples_.find(outputs); known != are_multiples_.end()) return known->second;
+  return are_multiples_[outputs] = features.are_multiples({last, first.output}, {last, second.output});
+}
+
 // Cuts the cell by each condition in turn. Where an output takes both signs, the closure of its positive part
 // holds every point at which it is not negative, so that cut loses nothing. Only an output that is nowhere
 // positive needs a closer look.
@@ -102,11 +121,16 @@ TargetChecks::Meeting TargetChecks::cut_down(const Alternative& alternative, Fea
                                              bool minds_ties) {
   const CutsOfRegion cuts(cells);
   const int last = features.model().last_stage();
-  for (const auto& [output, strict] : alternative) {
+  for (size_t index = 0; index < alternative.size(); ++index) {
     poll_interrupt_now_and_then();
+    const auto [output, strict] = alternative[index];
+    if (is_capped(output, features, nullptr)) return Meeting::none;
     const Test test{last, output};
     const Side side = cells.side(test);
-    const bool is_last = &output == &alternative.back().output;
+    const bool is_last = index + 1 == alternative.size();
+    if (side == Side::both && index + 2 == alternative.size() &&
+        vanish_together(alternative[index], alternative.back(), features))
+      return Meeting::certain;
     if (side == Side::both && !is_last) cells.clip({test, true}, nullptr);
     if (side != Side::nonpositive) continue;
     if (strict && !minds_ties) return Meeting::none;
@@ -116,6 +140,7 @@ TargetChecks::Meeting TargetChecks::cut_down(const Alternative& alternative, Fea
       return is_last && std::ranges::none_of(alternative, &Condition::strict) ? Meeting::certain
                                                                               : Meeting::at_most_touching;
     }
+    if (cells.stays_negative(test)) return Meeting::none;
     if (!on_part_) on_part_.emplace(features, cells, make_hull(features.model(), cells));
     const bool stays_clear = on_part_->enclose(last) && on_part_->stays_below({output}, 0);
     return stays_clear ? Meeting::none : Meeting::at_most_touching;

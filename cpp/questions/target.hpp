@@ -1,6 +1,7 @@
 // A set of outputs, and whether a cell's outputs meet it.
 #pragma once
 
+#include "pruning/caps.hpp"
 #include "pruning/inherited_bounds.hpp"
 #include "pruning/pruner.hpp"
 
@@ -31,6 +32,8 @@ class TargetChecks {
   // True is a proof, for the whole closed cell.
   bool is_missed(const std::function<bool(int output)>& is_negative);
   bool is_filled(Enclosure& enclosure) const;
+  // Whether Caps show an output to be negative on the enclosure's cell or, without one, on the region.
+  bool is_capped(int output, const Features& features, const Enclosure* enclosure);
 
   // Whether the closure of the region on top meets the target. This is exact. If so, and if `point` is given,
   // that becomes a homogeneous point of the model at which it does.
@@ -43,9 +46,13 @@ class TargetChecks {
   enum class Meeting { none, certain, at_most_touching };
 
   Meeting cut_down(const Alternative& alternative, Features& features, Cells& cells, bool minds_ties);
+  bool vanish_together(const Condition& first, const Condition& second, const Features& features);
 
   Target target_;  // each alternative starts with the condition that last ruled it out
   std::optional<Enclosure> on_part_;
+  std::optional<Caps> caps_;
+  Patience with_cells_, with_regions_;
+  std::map<std::pair<int, int>, bool> are_multiples_;  // of two outputs
 };
 
 // The base of every question about a preimage. Each region whose closure meets the target, or is tied, is

@@ -46,6 +46,7 @@ class OutputSuprema(Question[tuple[Extended, ...]]):
 
     name = "OutputSuprema"
     prunes = True
+    folding = _core.Folding.order
 
     outputs: tuple[int, ...]
 
@@ -81,6 +82,7 @@ class Maximum(Question[_Attained]):
 
     name = "Maximum"
     prunes = True
+    folding = _core.Folding.order
 
     output: int
     sign: int

@@ -37,6 +37,7 @@ from .volumes import check_measurable
 class PreimagePieces(Question[int]):
     name = "PreimagePieces"
     prunes = True
+    folding = _core.Folding.signs
 
     alternatives: Alternatives
 
@@ -56,6 +57,7 @@ _Measured: TypeAlias = tuple[Fraction | float, Fraction, Fraction | None]
 class PreimageVolume(Question[_Measured]):
     name = "PreimageVolume"
     prunes = True
+    folding = _core.Folding.signs
     needs_geometry = True
     needs_vertices = True
 
@@ -79,6 +81,7 @@ class PreimageVolume(Question[_Measured]):
 @dataclass(frozen=True)
 class _PiecePatterns(Listing[Array]):
     prunes = True
+    folding = _core.Folding.signs
 
     alternatives: Alternatives
 

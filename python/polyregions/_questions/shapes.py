@@ -46,7 +46,7 @@ def find_mesh(
 
     with Monitor(options) as monitor:
         with monitor.setting_up():
-            tree = Tree.of(target.network, chart)
+            tree = Tree.of(target.network, chart, folding=_core.Folding.signs)
         try:
             regions = record_all(record, surface.absorb, tree, options, monitor)
         except _core.Unbounded:
@@ -89,7 +89,7 @@ def _find_faces(
     target: Target, chart: Chart, options: Options, monitor: Monitor
 ) -> tuple[_core.FaceComplex, int]:
     with monitor.setting_up():
-        tree = Tree.of(target.network, chart, drop_unused=True)
+        tree = Tree.of(target.network, chart, drop_unused=True, folding=_core.Folding.signs)
     if (dimension := tree.problem.dimension) > _HIGHEST_DIMENSION:
         raise UnsupportedError(
             f"Betti numbers need all the faces of every piece, and in dimension {dimension} even a box has "

@@ -58,6 +58,7 @@ class Target:
 class PreimagePoint(Question[Vector | None]):
     name = "PreimagePoint"
     prunes = True
+    folding = _core.Folding.signs
 
     alternatives: Alternatives
 

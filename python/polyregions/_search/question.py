@@ -22,13 +22,20 @@ class Question(ABC, Generic[Answer]):
     needs_geometry: ClassVar[bool] = False  # otherwise directions that nothing notices are dropped
     needs_vertices: ClassVar[bool] = False
     prunes: ClassVar[bool] = False  # then the number of regions says nothing about how long it will take
+    folding: ClassVar[_core.Folding] = _core.Folding.none
 
     def competing_classes(self) -> tuple[int, ...] | None:
         """The outputs whose maximum is walked as one more unit, if any."""
         return None
 
     def prepare(self, network: Network, chart: Chart) -> Tree:
-        tree = Tree.of(network, chart, drop_unused=not self.needs_geometry, classes=self.competing_classes())
+        tree = Tree.of(
+            network,
+            chart,
+            drop_unused=not self.needs_geometry,
+            classes=self.competing_classes(),
+            folding=self.folding,
+        )
         return replace(tree, cells=_core.CellKind.vertices) if self.needs_vertices else tree
 
     @abstractmethod

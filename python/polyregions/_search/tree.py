@@ -27,12 +27,15 @@ class Tree:
         *,
         drop_unused: bool = False,
         classes: Sequence[int] | None = None,
+        folding: _core.Folding = _core.Folding.none,
     ) -> Self:
         """The maximum of the outputs in `classes` is one more unit.
 
         `drop_unused` drops the directions that nothing notices, which keeps the regions but not their shapes.
+        `folding` says what must be kept of the outputs, if they are to be rewritten so that floats see more.
         """
-        return cls(_core.Problem(network._native, chart.native, drop_unused, classes, poll), chart.cells)
+        problem = _core.Problem(network._native, chart.native, drop_unused, classes, poll, folding)
+        return cls(problem, chart.cells)
 
     def walk(
         self,
