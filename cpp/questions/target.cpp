@@ -1,5 +1,7 @@
 #include "questions/target.hpp"
 
+#include <cmath>
+
 #include "arithmetic/interrupt.hpp"
 #include "cells/cell_program.hpp"
 #include "cells/vertex_cells.hpp"
@@ -39,6 +41,14 @@ Contact find_deepest(const Alternative& alternative, Features& features, Cells& 
   return Contact::won;
 }
 
+// Without vertices, an enclosure solves programs in all the dimensions for each unit that is left. Those
+// units may make so few regions that visiting them all costs less.
+bool is_worth_enclosing(int stage, int open, const Model& model, Cells& cells) {
+  const Stage& own = model.stages[stage];
+  const int left = open + model.stages.back().first_unit - (own.first_unit + own.units);
+  return cells.vertices() || std::ldexp(2, left) >= (left + 1.0) * model.dimension();
+}
+
 }  // namespace
 
 void check_target(const Model& model, const Target& target) {
@@ -70,11 +80,16 @@ bool TargetVisitor::is_missed_within(int stage, Features& features, Cells& cells
 
 bool TargetVisitor::settles(int stage, Features& features, Cells& cells) {
   entering_ = stage;
+  if (!is_worth_enclosing(stage, features.model().stages[stage].units, features.model(), cells)) {
+    keep_pace(features);
+    return false;
+  }
   return is_missed_within(stage - 1, features, cells) || Pruner::settles(stage, features, cells);
 }
 
 bool TargetVisitor::settles_part(int stage, int open, Features& features, Cells& cells) {
   entering_.reset();
+  if (!is_worth_enclosing(stage, open, features.model(), cells)) return false;
   return is_missed_within(stage, features, cells) || Pruner::settles_part(stage, open, features, cells);
 }
 

@@ -102,7 +102,8 @@ def test_the_command(write, tmp_path, capsys):
     assert answer(write(SQUARE + "(assert (< Y_0 0))"), "--limit", "0")[0] == "unknown\n"
 
     twin, hard = pr.init.he(2, [100] * 8, outputs=2, rng=0), write(f"(assert (> Y_0 {HAIR}))")
-    assert answer(hard, "--timeout", "0.05", network=twin - twin)[0] == "timeout\n"
+    unlike = pr.Network([pr.Linear([[1, 0], [0, 1]]), *twin.layers])
+    assert answer(hard, "--timeout", "0.05", network=twin - unlike)[0] == "timeout\n"
 
     (tmp_path / "two.vnnlib").write_text(
         "(vnnlib-version <2.0>) (declare-network f (declare-input X float32 [2])"
