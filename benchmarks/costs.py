@@ -1,7 +1,8 @@
 """Ordinary inputs that could cost far more than a generic twin: python benchmarks/costs.py [WORD...]
 
 A ratio is CPU time for each region over the twin's, on one thread. Depth is compared for each region and
-layer, and set-up in seconds. Exits with 1 if a ratio is above its limit.
+layer. Set-up is compared in seconds, and so is a question about outputs, with a count.
+Exits with 1 if a ratio is above its limit.
 """
 
 import argparse
@@ -11,6 +12,7 @@ from functools import partial
 
 import numpy as np
 import polyregions as pr
+from measuring import fastest
 
 
 def cost(network, domain, question=pr.count_regions, seconds=0.25):
@@ -110,11 +112,41 @@ def slice_set_up(directions=20):
     )
 
 
+def against_count(inputs, widths, question):
+    """`question(network, box)` gives what is timed."""
+    network, box = pr.init.he(inputs, widths, rng=0), pr.Box.cube(inputs, 1)
+    calls = question(network, box), partial(pr.count_regions, network, box)
+    return tuple(fastest(partial(call, threads=1, progress=False))[1] * 1e6 for call in calls)
+
+
+def least_after(*layers):
+    return lambda network, box: partial(pr.minimize, network.then(pr.Network(layers)), box)
+
+
+def plateau(network, box):
+    """Half of the box is at the least value."""
+    middle = np.median(network(np.random.default_rng(0).uniform(-1, 1, (999, network.inputs))))
+    return least_after(pr.ReLU([[1]], [-middle]), pr.Linear([[0.3]], [0.1]))(network, box)
+
+
+def less_itself(network, box):
+    return partial(pr.output_range, network - network, box)
+
+
+def level_pieces(network, box):
+    return pr.level_set(network, box, level=network(np.zeros(network.inputs))[0]).count_pieces
+
+
 # name: (the two costs, the limit of their ratio)
 CASES = {
     **{f"depth-{layers}": (partial(deep, layers), 5) for layers in (30, 50, 100)},
     "set-up-residual": (residual_set_up, 30),
     "set-up-slice": (slice_set_up, 10),
+    "outputs-plateau": (partial(against_count, 4, [20] * 3, plateau), 1.5),
+    "outputs-tiny": (partial(against_count, 4, [20] * 3, least_after(pr.Linear([[2.0**-498]]))), 1.5),
+    "outputs-offset": (partial(against_count, 4, [20] * 3, least_after(pr.Linear([[1]], [1e17]))), 1.5),
+    "outputs-less-itself": (partial(against_count, 4, [20] * 3, less_itself), 1.5),
+    "outputs-level-set": (partial(against_count, 50, [8, 7], level_pieces), 10),
 }
 for d in (2, 4, 6, 9):
     CASES |= {

@@ -43,21 +43,24 @@ class Caps {
   size_t facts_kept_ = 0;
 };
 
-// Lets a shortcut that seldom succeeds be tried only now and then.
+// Lets a shortcut that seldom succeeds be tried ever more rarely.
 class Patience {
  public:
   bool tries(const auto& attempt) {
-    if (credit_ <= 0 && ++refusals_ % kPause != 0) return false;
+    if (waiting_ > 0) {
+      --waiting_;
+      return false;
+    }
     const bool succeeds = attempt();
-    credit_ = std::clamp(credit_ + (succeeds ? kReward : -1), 0, kMostCredit);
+    credit_ = succeeds ? std::clamp(credit_ + kReward, kReward, kMostCredit) : credit_ - 1;
+    waiting_ = credit_ < 0 ? -credit_ * kPauseForEachFailure : 0;
     return succeeds;
   }
 
  private:
-  static constexpr int kPause = 64, kReward = 16, kMostCredit = 256;
+  static constexpr int64_t kReward = 16, kMostCredit = 256, kPauseForEachFailure = 8;
 
-  int credit_ = kReward;
-  unsigned refusals_ = 0;
+  int64_t credit_ = kReward, waiting_ = 0;
 };
 
 }  // namespace polyregions

@@ -135,3 +135,23 @@ def test_scales_and_offsets_do_not_hinder_pruning(layers, scale, offset):
     with pytest.raises(pr.RegionLimitError) as stop:
         pr.maximize(moved, BOX, threads=1, limit=0)
     assert offset - 100 * scale < stop.value.bounds[0] <= most <= stop.value.bounds[1]
+
+
+@pytest.mark.parametrize(
+    ("width", "layer"),
+    [
+        (1e18, pr.Linear([[1]])),
+        (1, pr.Linear([[1e18]])),
+        (1, pr.Linear([[1]], [-1e18])),
+        (1, pr.LeakyReLU([[1]], slope=1e18)),
+        (1, pr.PiecewiseLinear([[1]], [0], [0], [-1e18], left_slope=0, right_slope=1)),
+        (1, pr.PiecewiseLinear([[1]], [0], [-1e18], [0], left_slope=0, right_slope=-1)),
+    ],
+)
+def test_an_offset_that_the_domain_outweighs_keeps_its_kink(width, layer):
+    assert pr.minimize(pr.Network([layer, pr.ReLU([[1]], [1e17])]), pr.Box.cube(1, width)).value == 0
+
+
+def test_an_offset_short_of_a_breakpoint_keeps_its_kink():
+    layer = pr.PiecewiseLinear([[1]], [1e17], [1e17], [0], left_slope=0, right_slope=1)
+    assert pr.output_range(pr.Network([layer]), pr.Box.cube(1, 1), output=0) == (0, 1)
