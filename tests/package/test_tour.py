@@ -25,7 +25,7 @@ FOLDED = {
     pr.boundary_volume: {},
     pr.output_range: {},
     pr.maximize: {},
-    pr.minimize: {},
+    pr.minimize: {"network": -NET},  # that of NET is on a plateau, and takes no region
     pr.lipschitz_constant: {},
     pr.distance_to_boundary: {"x": [0, 0]},
 }
