@@ -86,8 +86,8 @@ file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/kernels/*.cpp)
 target_sources(polyregions PRIVATE ${kernel_sources})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2 -mavx2 -mfma -mbmi -mbmi2)
-  set_source_files_properties(cpp/kernels/avx2.cpp PROPERTIES COMPILE_OPTIONS "${avx2}")
-  set_source_files_properties(cpp/kernels/avx512.cpp
+  set_source_files_properties(cpp/kernels/avx2.cpp cpp/kernels/circuits_avx2.cpp PROPERTIES COMPILE_OPTIONS "${avx2}")
+  set_source_files_properties(cpp/kernels/avx512.cpp cpp/kernels/circuits_avx512.cpp
                               PROPERTIES COMPILE_OPTIONS "${avx2};-mavx512f;-mavx512dq;-mavx512vl;-mavx512bw")
 endif()
 

@@ -28,6 +28,7 @@ void register_enclosures(pybind11::module_&);
 void register_bounds(pybind11::module_&);
 void register_simplex_proofs(pybind11::module_&);
 void register_face_estimates(pybind11::module_&);
+void register_circuits(pybind11::module_&);
 
 }  // namespace polyregions
 
@@ -59,5 +60,6 @@ PYBIND11_MODULE(_core, module) {
   register_bounds(testing);
   register_simplex_proofs(testing);
   register_face_estimates(testing);
+  register_circuits(testing);
 #endif
 }

@@ -1,5 +1,7 @@
 #include "walk.hpp"
 
+#include "branching/branch_walker.hpp"
+
 namespace polyregions {
 
 py::bytes path_to_bytes(const Path& path) {
@@ -28,15 +30,15 @@ namespace {
 
 std::shared_ptr<Problem> make_problem(const Network& network, const Chart& chart, bool drop_unused,
                                       std::optional<std::vector<int>> classes, const py::object& poll,
-                                      Folding folding) {
-  const ModelOptions options{drop_unused, std::move(classes)};
+                                      Folding folding, bool rectifiers) {
+  const ModelOptions options{drop_unused, std::move(classes), rectifiers};
   return run_released([&] { return std::make_shared<Problem>(network, chart, options, folding); }, poll);
 }
 
 Walk make_walk(std::shared_ptr<Problem> problem, const std::vector<py::bytes>& tasks, bool certified,
                CellKind cells, int threads, std::optional<uint64_t> limit, py::object poll) {
   if (threads < 1) throw std::invalid_argument("a walk needs a thread");
-  Walk walk{std::move(problem), {}, {}, {}};
+  Walk walk{std::move(problem), {}, {}, false, {}};
   for (const py::bytes& task : tasks) walk.tasks.push_back(path_from_bytes(task));
   walk.options.certified = certified;
   walk.options.cells = cells;
@@ -71,18 +73,23 @@ void register_walk(py::module_& module) {
       .value("order", Folding::order);
   py::class_<Problem, std::shared_ptr<Problem>>(module, "Problem")
       .def(py::init(&make_problem), "network"_a, "chart"_a, "drop_unused"_a, "classes"_a,
-           "poll"_a = py::none(), "folding"_a = Folding::none)
+           "poll"_a = py::none(), "folding"_a = Folding::none, "rectifiers"_a = false)
+      .def_property_readonly("can_branch", [](const Problem& problem) { return can_branch(problem.model); })
       .def_property_readonly("dimension", [](const Problem& problem) { return problem.model.dimension(); });
   py::class_<Walk>(module, "Walk")
       .def(py::init(&make_walk), "problem"_a, "tasks"_a, "certified"_a, "cells"_a, "threads"_a, "limit"_a,
            "poll"_a)
       .def("forgo_sections", [](Walk& walk) { walk.options.sections = false; })
+      .def_readwrite("branches", &Walk::branches)
+      .def("standing",
+           [](const Walk& walk) { return walk.standing ? walk.standing() : decltype(walk.standing()){}; })
       .def("count", &Walk::count, Released())
       .def_property_readonly("regions", [](const Walk& walk) { return walk.result.tally.regions.value(); })
       .def_property_readonly("entered", [](const Walk& walk) { return walk.result.tally.entered; })
       .def_property_readonly("undecided", [](const Walk& walk) { return walk.result.statistics.undecided; })
       .def_property_readonly("exact", [](const Walk& walk) { return walk.result.statistics.exact; })
       .def_property_readonly("unfinished", &unfinished);
+  module.def("is_branch", [](const py::bytes& task) { return BranchTask::owns(path_from_bytes(task)); });
   module.def("instruction_set", &instruction_set);
 }
 

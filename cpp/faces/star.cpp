@@ -51,7 +51,7 @@ void Star::for_each_region(IntegerVector point, std::function<bool(std::span<con
   cells_.place(std::move(point));
   action_ = std::move(action);
   wanted_ = true;
-  for (walker_.start({}); wanted_ && walker_.forks().busy(); walker_.step()) poll_interrupt();
+  for (walker_.start({}); wanted_ && walker_.busy(); walker_.step()) poll_interrupt();
 }
 
 }  // namespace polyregions

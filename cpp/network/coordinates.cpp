@@ -62,6 +62,16 @@ void set_axes(std::vector<int> axes, Coordinates& coordinates) {
   for (size_t j = 0; j < coordinates.axes.size(); ++j) coordinates.positions[coordinates.axes[j]] = int(j);
 }
 
+// A branch and bound makes no forms, and its box is best about as wide along each axis.
+std::vector<double> scale_of_box(const Chart& chart) {
+  std::vector<double> scale;
+  for (int j = 0; j < chart.dimension(); ++j) {
+    const double width = chart.lower[j] && chart.upper[j] ? to_double(*chart.upper[j] - *chart.lower[j]) : 1;
+    scale.push_back(std::isnormal(width) ? std::ldexp(1, std::ilogb(width)) : 1);
+  }
+  return scale;
+}
+
 // The distance at which the first stage's kinks typically lie, but no more than the domain's half width.
 std::vector<double> choose_scale(const Chart& chart, const Model& model) {
   const Coordinates& coordinates = model.coordinates;
@@ -129,20 +139,25 @@ RationalVector choose_centre(const Chart& chart) {
   return centre;
 }
 
-void choose_axes(const Chart& chart, bool drop_unused, Model& model) {
+void require_forms(const Model& model) {
+  require_memory(sizeof(double) * count_coefficients(model, int(model.nodes.size())),
+                 "the forms of the network's units");
+}
+
+void choose_axes(const Chart& chart, const ModelOptions& options, Model& model) {
   std::vector<int> all(chart.dimension()), kept, free;
   std::iota(all.begin(), all.end(), 0);
   for (const int axis : all)
-    (!drop_unused || chart.lower[axis] || chart.upper[axis] ? kept : free).push_back(axis);
+    (!options.drop_unused || options.rectifiers || chart.lower[axis] || chart.upper[axis] ? kept : free)
+        .push_back(axis);
   set_axes(std::move(all), model.coordinates);
   if (!free.empty()) {
     std::ranges::copy(noticed_axes(chart, model, free), std::back_inserter(kept));
     std::ranges::sort(kept);
     set_axes(std::move(kept), model.coordinates);
   }
-  require_memory(sizeof(double) * count_coefficients(model, int(model.nodes.size())),
-                 "the forms of the network's units");
-  model.coordinates.scale = choose_scale(chart, model);
+  if (!options.rectifiers) require_forms(model);
+  model.coordinates.scale = options.rectifiers ? scale_of_box(chart) : choose_scale(chart, model);
   model.domain = transform_domain(chart, model.coordinates);
 }
 

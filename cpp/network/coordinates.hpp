@@ -11,6 +11,9 @@ namespace polyregions {
 RationalVector choose_centre(const Chart& chart);
 
 // Completes the coordinates of a model that has its nodes and its centre, and sets its domain.
-void choose_axes(const Chart& chart, bool drop_unused, Model& model);
+void choose_axes(const Chart& chart, const ModelOptions& options, Model& model);
+
+// Throws if a walk's forms would not fit in memory.
+void require_forms(const Model& model);
 
 }  // namespace polyregions

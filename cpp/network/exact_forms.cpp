@@ -56,12 +56,11 @@ IntegerScales::Factors IntegerScales::find_factors(const Node& node) const {
   return result;
 }
 
-ExactForms::ExactForms(const IntegerScales& scales, const State* states, const BoxFace* face)
+ExactForms::ExactForms(const IntegerScales& scales, const State* states)
     : scales_(scales),
       model_(scales.model()),
       states_(states),
-      face_(face),
-      size_(face ? face->columns.back() + 1 : model_.size()),
+      size_(model_.size()),
       epochs_(model_.stages.size() + 1, 1),
       caches_(model_.nodes.size()) {}
 
@@ -102,8 +101,7 @@ bool ExactForms::try_to_compute(Place place) {
   const auto add = [&](int source, int row, const Integer& factor, mpz_srcptr weight) {
     if (source == Node::kCoordinates) {
       product_ = factor << scales_.coordinate_shift(row);
-      if (face_) product_ *= face_->multiples[row];
-      return mpz_addmul(sum[face_ ? face_->columns[row] : row].get_mpz_t(), product_.get_mpz_t(), weight);
+      return mpz_addmul(sum[row].get_mpz_t(), product_.get_mpz_t(), weight);
     }
     const std::optional<Place> read = origin({source, row});
     if (read && !known(*read)) wanted_.push_back(*read);

@@ -72,17 +72,10 @@ void IntegerScales::for_each_term(int index, int row, const State* states, const
     visit(Node::kCoordinates, model_.dimension(), factors.by_start, node.biases->integer(row, scratch));
 }
 
-// Each homogeneous coordinate of the model is a multiple of one of a face's. The last are the weights.
-struct BoxFace {
-  std::vector<int> columns;
-  IntegerVector multiples;
-};
-
 class ExactForms {
  public:
-  // `states` has an entry for each unit of the model. With a `face`, `feature`, `form` and `row` are in its
-  // coordinates. Both must outlive this object.
-  ExactForms(const IntegerScales& scales, const State* states, const BoxFace* face = nullptr);
+  // `states` has an entry for each unit of the model. It must outlive this object.
+  ExactForms(const IntegerScales& scales, const State* states);
 
   // Call this when a state before `stage` has changed, before reading from that stage again.
   void forget(int stage) { ++epochs_[stage]; }
@@ -117,7 +110,6 @@ class ExactForms {
   const IntegerScales& scales_;
   const Model& model_;
   const State* states_;
-  const BoxFace* face_;
   const size_t size_;             // of a form
   std::vector<uint64_t> epochs_;  // by depth
   std::vector<std::vector<Cached>> caches_;

@@ -91,6 +91,8 @@ struct ModelOptions {
   bool drop_unused = false;
   // Make the last stage one maximum over these outputs (or over 0 and the output, if there is one output).
   std::optional<std::vector<int>> classes;
+  // Write every unit with rectifiers, for a branch and bound. The function is the same, but not the regions.
+  bool rectifiers = false;
 };
 
 struct Model {

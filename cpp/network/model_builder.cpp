@@ -8,10 +8,10 @@
 namespace polyregions {
 namespace {
 
-// activation(f) = constant + slope * f + the sum of hinge(f + shift).
+// activation(f) = constant + slope * f + the sum of weight * hinge(f + shift).
 struct HingeSum {
   struct Hinge {
-    Number shift, slopes[2];
+    Number shift, slopes[2], weight = 1;
   };
 
   explicit HingeSum(const Activation& activation) : constant(activation.intercept) {
@@ -28,13 +28,25 @@ struct HingeSum {
     }
   }
 
-  bool is_one_hinge() const { return hinges.size() == 1 && hinges[0].shift.is_zero() && constant.is_zero(); }
+  // The same function, as a multiple of a rectifier in place of each hinge.
+  void rectify() {
+    for (Hinge& hinge : hinges) {
+      slope = slope + hinge.slopes[0];
+      constant = Number(constant.exact() + hinge.slopes[0].exact() * hinge.shift.exact());
+      hinge = {hinge.shift, {0, 1}, Number(hinge.slopes[1].exact() - hinge.slopes[0].exact())};
+    }
+  }
+
+  bool is_one_hinge() const {
+    return hinges.size() == 1 && hinges[0].shift.is_zero() && hinges[0].weight == Number(1) &&
+           constant.is_zero() && slope.is_zero();
+  }
 
   Number constant, slope;
   std::vector<Hinge> hinges;
 };
 
-// Row i has `weight(i)` on each of the columns from first(i) up to last(i).
+// Row i has `weight(column)` on each of the columns from first(i) up to last(i).
 std::shared_ptr<const Operator> make_runs(int rows, int columns, const auto& first, const auto& last,
                                           const auto& weight) {
   Matrix matrix{rows, columns, {0}, {}, Numbers()};
@@ -43,9 +55,7 @@ std::shared_ptr<const Operator> make_runs(int rows, int columns, const auto& fir
     matrix.starts.push_back(int64_t(matrix.indices.size()));
   }
   matrix.entries = Numbers(matrix.indices.size());
-  for (int i = 0; i < rows; ++i) {
-    for (int64_t at = matrix.starts[i]; at < matrix.starts[i + 1]; ++at) matrix.entries.set(at, weight(i));
-  }
+  for (size_t at = 0; at < matrix.indices.size(); ++at) matrix.entries.set(at, weight(matrix.indices[at]));
   return std::make_shared<Operator>(matrix, rows_by_feature(rows, 1), 0, columns);
 }
 
@@ -63,8 +73,9 @@ bool is_identity(const Matrix& embedding) {
 
 class ModelBuilder {
  public:
-  ModelBuilder(const Chart& chart, Model& model)
+  ModelBuilder(const Chart& chart, bool rectifiers, Model& model)
       : chart_(chart),
+        rectifiers_(rectifiers),
         model_(model),
         reads_coordinates_(is_identity(chart.embedding)),
         centre_(chart.dimension()) {
@@ -80,6 +91,8 @@ class ModelBuilder {
       values_.push_back(features);
     } else if (layer.kind == LayerKind::piecewise) {
       values_.push_back(add_hinges(layer, features));
+    } else if (rectifiers_) {
+      values_.push_back(add_tournament(features, padded(layer.units), layer.rank));
     } else {
       for (int unit = 0; unit < layer.units; ++unit) model_.pattern_starts.push_back(units_ + unit + 1);
       add_stage(StageKind::max, layer.units, layer.rank, features);
@@ -196,7 +209,8 @@ class ModelBuilder {
   }
 
   int add_hinges(const Layer& layer, int features) {
-    const std::vector<HingeSum> sums(layer.activations.begin(), layer.activations.end());
+    std::vector<HingeSum> sums(layer.activations.begin(), layer.activations.end());
+    if (rectifiers_) std::ranges::for_each(sums, &HingeSum::rectify);
     const auto sum_of = [&](int unit) -> const HingeSum& { return sums.at(sums.size() == 1 ? 0 : unit); };
     const bool is_plain = std::ranges::all_of(sums, &HingeSum::is_one_hinge);
     std::vector<int> owners, firsts{0};  // the unit of each hinge, and the first hinge of each unit
@@ -228,7 +242,8 @@ class ModelBuilder {
     Node total{.source = hinges,
                .weights = make_runs(
                    layer.units, count, [&](int unit) { return firsts[unit]; },
-                   [&](int unit) { return firsts[unit + 1]; }, one),
+                   [&](int unit) { return firsts[unit + 1]; },
+                   [&](int i) { return sum_of(owners[i]).hinges[i - firsts[owners[i]]].weight; }),
                .biases = constants};
     const auto slope_of = [&](int unit) { return sum_of(unit).slope; };
     if (std::ranges::any_of(sums, [](const HingeSum& sum) { return !sum.slope.is_zero(); })) {
@@ -239,6 +254,28 @@ class ModelBuilder {
            .biases = std::exchange(total.biases, nullptr)});
     }
     return add_node(std::move(total));
+  }
+
+  // The maximum of `rank` blocks of forms. In each round, max(a, b) = a + relu(b - a) halves their number.
+  int add_tournament(int forms, int block, int rank) {
+    for (; rank > 1; rank = (rank + 1) / 2) {
+      const int matches = rank / 2 * block, rest = (rank + 1) / 2 * block;
+      const auto picking = [&](int rows, int columns, int first, double weight) {
+        return make_runs(
+            rows, columns, [&](int i) { return first + i; },
+            [&](int i) { return std::min(first + i + 1, columns); }, [&](int) { return Number(weight); });
+      };
+      const int losses = add_node({.source = forms, .weights = picking(matches, rank * block, 0, -1)});
+      const int leads =
+          add_node({.source = forms, .addend = losses, .weights = picking(matches, rank * block, rest, 1)});
+      Stage& stage = add_stage(StageKind::hinge, matches, 1, leads);
+      stage.slopes[0] = Numbers(matches), stage.slopes[1] = Numbers(matches);
+      for (int unit = 0; unit < matches; ++unit) stage.slopes[1].set(unit, 1);
+      const int gains = add_stage_outputs();
+      const int firsts = add_node({.source = forms, .weights = picking(rest, rank * block, 0, 1)});
+      forms = add_node({.source = gains, .addend = firsts, .weights = picking(rest, matches, 0, 1)});
+    }
+    return forms;
   }
 
   Stage& add_stage(StageKind kind, int units, int rank, int features) {
@@ -258,6 +295,7 @@ class ModelBuilder {
   }
 
   const Chart& chart_;
+  const bool rectifiers_;
   Model& model_;
   const bool reads_coordinates_;  // the coordinates are the inputs, which then need no table of their own
   Numbers centre_;
@@ -316,12 +354,12 @@ Model make_model(const Network& network, const Chart& chart, const ModelOptions&
   if (network.layers.empty() || chart.embedding.rows != network.inputs)
     throw std::invalid_argument("the chart does not fit the network");
   Model model;
-  ModelBuilder builder(chart, model);
+  ModelBuilder builder(chart, options.rectifiers, model);
   for (const Layer& layer : network.layers) builder.add(layer);
   builder.add_outputs(network.layers.back().units, options.classes);
   arrange_nodes(model);
   describe_stages(model);
-  choose_axes(chart, options.drop_unused, model);
+  choose_axes(chart, options, model);
   return model;
 }
 

@@ -1,5 +1,6 @@
 #include "pruning/caps.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "arithmetic/interrupt.hpp"
@@ -202,6 +203,10 @@ class Caps::Intervals {
 
 Caps::Caps(const Problem& problem) {
   if (!problem.folded) return;
+  // A model of rectifiers has other stages in place of a maxout layer.
+  if (std::ranges::count(problem.folded->network.layers, LayerKind::maxout, &Layer::kind) >
+      std::ranges::count(problem.model.stages, StageKind::max, &Stage::kind))
+    return;
   guess_ = std::make_unique<Intervals<double>>(problem);
   proof_ = std::make_unique<Intervals<Rational>>(problem);
 }

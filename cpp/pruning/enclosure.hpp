@@ -5,13 +5,9 @@
 
 #include "pruning/hull.hpp"
 #include "pruning/maps.hpp"
+#include "pruning/objective.hpp"
 
 namespace polyregions {
-
-// One feature of the last stage less another. Either may be absent.
-struct Objective {
-  int plus = -1, minus = -1;
-};
 
 // The nodes that the last one needs, back to those that are known at this stage, in order.
 std::vector<int> list_nodes(const Model& model, int last, int stage);

@@ -114,7 +114,7 @@ std::vector<IntegerVector> WinnerSearch::faces(size_t alternative, Features& tie
     part_.rows.push_back(exact_output(tied, condition.output));
 
   if (!note.latest_winner.empty()) add_face(note.latest_winner);
-  for (walker_.start({}); !is_done() && walker_.forks().busy(); walker_.step()) poll_interrupt();
+  for (walker_.start({}); !is_done() && walker_.busy(); walker_.step()) poll_interrupt();
   if (!may_have_winner_) with_note(problem, alternative, [](WinnerNote& kept) { kept.has_no_winner = true; });
   return std::move(faces_);
 }

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "bounds/norms.hpp"
+#include "branching/branch_walker.hpp"
 #include "cells/cell_program.hpp"
 #include "cells/pattern_cuts.hpp"
 #include "pruning/ball_hull.hpp"
@@ -111,13 +112,25 @@ void Surveyor::find_clearance(int stage, Features& features, Cells& cells) {
 }
 
 // The records are of negated sizes, so that more is better.
-class CrossingFinder final : public BallVisitor {
+class CrossingFinder final : public BallVisitor, public Quest {
  public:
   CrossingFinder(const Model& model, const Ruler& ruler, State winner, const std::optional<Rational>& radius,
                  Records* records)
-      : BallVisitor(model, ruler), radius_(radius), records_(*records), best_(*records) {
+      : BallVisitor(model, ruler), model_(model), radius_(radius), records_(*records), best_(*records) {
     defend(winner);
+    for (const State rival : rivals_) {
+      alternatives.push_back({{int(objectives.size()), rival > winner}});
+      objectives.push_back(lead_of(rival));
+    }
   }
+
+  // Where a rival is strictly ahead, it is so nearby too.
+  void accept(int, const Rational& lead, const IntegerVector& point) override {
+    if (lead > 0) record(ruler_.measure(model_.coordinates.point_to_chart(point)));
+  }
+  const Ball* ball() override { return shrink_ball(), radius_ ? &ball_ : nullptr; }
+  std::optional<Domain> cube() override;
+  Visitor& visitor() override { return *this; }
 
   // In high dimension, most forks may lie outside the ball, so cells without vertices never skip an attempt.
   bool settles(int stage, Features& features, Cells& cells) override {
@@ -140,8 +153,10 @@ class CrossingFinder final : public BallVisitor {
     return value ? std::optional<Rational>(-*value) : std::nullopt;
   }
   void shrink_ball();
+  void record(ClassCrossing found);
   bool is_dismissed(State rival, Features& features, Cells& cells);
 
+  const Model& model_;
   const std::optional<Rational>& radius_;
   Records& records_;
   Records::View best_;
@@ -168,11 +183,26 @@ void CrossingFinder::visit(Features& features, Cells& cells) {
   const State leader = features.states().back();
   if (leader == winner_ || is_dismissed(leader, features, cells)) return;
   std::optional<ClassCrossing> found = ruler_.nearest_in(closure_of(features, cells), known());
-  if (!found) return;
+  if (found) record(std::move(*found));
+}
 
-  found->point.emplace_back(1);
-  records_.offer(0, Supremum::of(-found->size), integer_direction(found->point));
-  if (!radius_ || found->size == 0) throw Answered{};
+void CrossingFinder::record(ClassCrossing found) {
+  found.point.emplace_back(1);
+  records_.offer(0, Supremum::of(-found.size), integer_direction(found.point));
+  if (!radius_ || found.size == 0) throw Answered{};
+}
+
+std::optional<Domain> CrossingFinder::cube() {
+  if (!radius_ || ruler_.norm() != Norm::infinity) return std::nullopt;
+  const Rational radius = std::min(*radius_, known().value_or(*radius_));
+  Domain cube = model_.domain;
+  for (int j = 0; j < model_.dimension(); ++j) {
+    const Rational centre = Rational(ruler_.centre[j]) / ruler_.centre.back(),
+                   step = radius / model_.coordinates.scale[j];
+    cube.lower[j] = std::max<Rational>(*cube.lower[j], centre - step);
+    cube.upper[j] = std::min<Rational>(*cube.upper[j], centre + step);
+  }
+  return cube;
 }
 
 }  // namespace
@@ -192,7 +222,13 @@ std::optional<ClassCrossing> find_crossing(Walk& walk, const Gauge& gauge, State
   if (winner < 0 || winner >= walk.model().stages.back().rank) throw std::invalid_argument("no such class");
   prefer_cells_with_hulls(walk);
   Records records({known ? Supremum::of(-*known) : Supremum{}});
-  visit_until_answered<CrossingFinder>(walk, walk.model(), ruler, winner, radius, &records);
+  if (walk.branches) {
+    branch_and_bound(walk, [&] {
+      return std::make_unique<CrossingFinder>(walk.model(), ruler, winner, radius, &records);
+    });
+  } else {
+    visit_until_answered<CrossingFinder>(walk, walk.model(), ruler, winner, radius, &records);
+  }
   const IntegerVector& point = records.points[0];
   if (point.empty()) return std::nullopt;
   ClassCrossing nearest{-*records.best[0].value, {}};

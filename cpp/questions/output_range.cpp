@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "arithmetic/interrupt.hpp"
+#include "branching/branch_walker.hpp"
 #include "cells/cell_program.hpp"
 #include "cells/vertex_cells.hpp"
 #include "pruning/caps.hpp"
 #include "pruning/climber.hpp"
-#include "pruning/peak.hpp"
 #include "pruning/pruner.hpp"
 #include "regions/outputs.hpp"
 
@@ -28,10 +28,12 @@ class Extremes final : public Pruner {
         records_(*records),
         best_(*records),
         caps_(problem),
-        quests_(objectives.size()) {}
+        pursuits_(objectives.size()) {}
 
   void begin(const Path& task) override { task_ = task; }
   void visit(Features& features, Cells& cells) override;
+  void offer(size_t k, const Rational& value, const IntegerVector& point);
+  bool is_over(size_t k);
 
  private:
   // The credit that the climber earns for each cell, in evaluations of the network. It earns kQuickPace for
@@ -39,7 +41,7 @@ class Extremes final : public Pruner {
   static constexpr double kPace = 0.125, kQuickPace = 1, kHeadStart = 400;
 
   // What this thread knows about one objective.
-  struct Quest {
+  struct Pursuit {
     std::optional<double> checked;  // the record that was last held against the cap on the whole domain
     bool is_over = false;
     Patience with_cells;
@@ -48,7 +50,6 @@ class Extremes final : public Pruner {
   bool is_settled(Enclosure& enclosure, Features&, Cells&) override;
   void keep_pace(Features& features) override;
   bool is_reached(size_t k, const Rational* cap) { return cap && *cap <= *best_()[k].value; }
-  bool is_over(size_t k);
   void end_if_all_are_over();
   bool is_dismissed(size_t k, const Features& features, Enclosure* enclosure);
   bool is_capped(size_t k, const Features& features, std::span<const Test> tight = {});
@@ -56,21 +57,18 @@ class Extremes final : public Pruner {
   std::optional<double> round_exact_excess(size_t k, Features& features, std::span<double> excess);
   void climb(size_t k, Features& features);
   void try_vertices(size_t k, Features& features, VertexCells& cells);
-  bool try_peak(size_t k, Features& features, const Cells& cells);
   void try_program(size_t k, Features& features, const Inequalities& cell);
-  void offer(size_t k, const Rational& value, const IntegerVector& point);
   void offer_infinity(size_t k);
 
   const std::vector<Objective>& objectives_;
   Records& records_;
   Records::View best_;
   Caps caps_;
-  std::vector<Quest> quests_;
+  std::vector<Pursuit> pursuits_;
   std::vector<Test> tight_;
   Path task_;
   std::optional<Climber> climber_;
   std::optional<ExactPoint> exact_;
-  std::optional<PeakFinder> peaks_;
   size_t next_to_climb_ = 0, last_unsettled_ = 0;
   double head_start_ = 0;
   std::vector<double> form_;
@@ -90,10 +88,10 @@ void Extremes::offer_infinity(size_t k) {
 // Whether no point of the domain can beat the record.
 bool Extremes::is_over(size_t k) {
   const Supremum& best = best_()[k];
-  Quest& quest = quests_[k];
-  if (!quest.is_over && best.value && std::exchange(quest.checked, best.rounded) != best.rounded)
-    quest.is_over = is_reached(k, caps_.on_domain(objectives_[k], best.rounded));
-  return best.infinite || quest.is_over;
+  Pursuit& pursuit = pursuits_[k];
+  if (!pursuit.is_over && best.value && std::exchange(pursuit.checked, best.rounded) != best.rounded)
+    pursuit.is_over = is_reached(k, caps_.on_domain(objectives_[k], best.rounded));
+  return best.infinite || pursuit.is_over;
 }
 
 void Extremes::end_if_all_are_over() {
@@ -108,7 +106,7 @@ bool Extremes::is_dismissed(size_t k, const Features& features, Enclosure* enclo
   const Supremum& best = best_()[k];
   if (!best.value || !enclosure) return false;
   return enclosure->stays_below(objectives_[k], below_converted(best.rounded)) ||
-         quests_[k].with_cells.tries([&] {
+         pursuits_[k].with_cells.tries([&] {
            return is_reached(k, caps_.on_cell(objectives_[k], best.rounded, features, *enclosure));
          });
 }
@@ -177,19 +175,11 @@ void Extremes::visit(Features& features, Cells& cells) {
       try_vertices(k, features, *listed);
     } else {
       poll_interrupt();
-      if (is_capped(k, features) || try_peak(k, features, cells)) continue;
+      if (is_capped(k, features)) continue;
       if (!closure) closure = closure_of(features, cells);
       try_program(k, features, *closure);
     }
   }
-}
-
-bool Extremes::try_peak(size_t k, Features& features, const Cells& cells) {
-  if (!peaks_) peaks_.emplace(features);
-  const Test output{features.model().last_stage(), output_of(objectives_[k])};
-  const std::optional<Peak> peak = peaks_->find({output, sign_of(objectives_[k]) > 0}, cells);
-  if (peak) offer(k, peak->value, peak->point);
-  return peak.has_value();
 }
 
 // Whether the bounds alone keep the form at or below a value.
@@ -303,6 +293,35 @@ struct Unfolding {
   Rational offset = 0, scale = 1;
 };
 
+// Each objective is an alternative, which must beat its record.
+class ExtremeQuest final : public Quest {
+ public:
+  ExtremeQuest(const Problem& problem, const std::vector<Objective>& wanted, Records& records)
+      : problem_(problem), best_(records), extremes_(problem, wanted, &records) {
+    raises_levels = true;
+    objectives = wanted;
+    for (int k = 0; k < int(wanted.size()); ++k) alternatives.push_back({{k, true}});
+  }
+
+  std::optional<Rational> level(int k) override { return best_()[k].value; }
+  double level_below(int k) override {
+    return best_()[k].value ? below_converted(best_()[k].rounded) : -kInfinity;
+  }
+  bool is_out_of_reach(int k) override { return extremes_.is_over(k); }
+  double for_user(int k, double value) const override {
+    return Unfolding(problem_, objectives[k]).bound_for_user(value);
+  }
+  void accept(int k, const Rational& value, const IntegerVector& point) override {
+    extremes_.offer(k, value, point);
+  }
+  Visitor& visitor() override { return extremes_; }
+
+ private:
+  const Problem& problem_;
+  Records::View best_;
+  Extremes extremes_;
+};
+
 }  // namespace
 
 std::vector<Extreme> find_extremes(Walk& walk, const std::vector<Objective>& objectives,
@@ -314,7 +333,12 @@ std::vector<Extreme> find_extremes(Walk& walk, const std::vector<Objective>& obj
   for (size_t k = 0; k < known.size(); ++k)
     start.push_back(Unfolding(*walk.problem, objectives[k]).to_model(known[k]));
   Records records(std::move(start));
-  visit_until_answered<Extremes>(walk, *walk.problem, objectives, &records);
+  if (walk.branches) {
+    branch_and_bound(walk,
+                     [&] { return std::make_unique<ExtremeQuest>(*walk.problem, objectives, records); });
+  } else {
+    visit_until_answered<Extremes>(walk, *walk.problem, objectives, &records);
+  }
   std::vector<Extreme> extremes;
   for (size_t k = 0; k < objectives.size(); ++k) {
     const Supremum supremum = Unfolding(*walk.problem, objectives[k]).to_user(records.best[k]);
@@ -328,10 +352,11 @@ std::vector<Extreme> find_extremes(Walk& walk, const std::vector<Objective>& obj
 
 std::vector<double> bound_extremes(Walk& walk, const std::vector<Objective>& objectives) {
   check_objectives(walk.model(), objectives);
+  const auto enclose = [&](Enclosure& enclosure, std::span<double> bounds) {
+    for (size_t k = 0; k < bounds.size(); ++k) bounds[k] = enclosure.supremum(objectives[k]);
+  };
   std::vector<double> highest =
-      ceilings(walk, objectives.size(), [&](Enclosure& enclosure, std::span<double> bounds) {
-        for (size_t k = 0; k < bounds.size(); ++k) bounds[k] = enclosure.supremum(objectives[k]);
-      });
+      walk.branches ? bounds_of_tasks(walk, objectives) : ceilings(walk, objectives.size(), enclose);
   for (size_t k = 0; k < highest.size(); ++k)
     highest[k] = Unfolding(*walk.problem, objectives[k]).bound_for_user(highest[k]);
   return highest;

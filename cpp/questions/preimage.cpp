@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "arithmetic/interrupt.hpp"
+#include "branching/branch_walker.hpp"
 #include "pruning/climber.hpp"
 #include "questions/closure.hpp"
 #include "regions/outline.hpp"
@@ -24,6 +25,7 @@ class PointFinder final : public TargetVisitor {
 
   void begin(const Path& task) override { task_ = task; }
   void visit(Features& features, Cells& cells) override;
+  [[noreturn]] void answer(IntegerVector point);
 
  private:
   // The climber's credit, in evaluations of the network: kHeadStart at first, and then a pace for each cell.
@@ -34,7 +36,6 @@ class PointFinder final : public TargetVisitor {
   Climber& climber(Features& features);
   Climber::Score score(const double* outputs) const;
   void try_climbers_point();
-  [[noreturn]] void answer(IntegerVector point);
 
   FoundPoint& found_;
   Path task_;
@@ -100,6 +101,26 @@ void PointFinder::visit(Features& features, Cells& cells) {
   if (climber(features).climb_from(rounded, scorer_) > 0) try_climbers_point();
   answer(std::move(point));
 }
+
+class PointQuest final : public Quest {
+ public:
+  PointQuest(const Model& model, const Target& target, FoundPoint& found) : finder_(target, &found) {
+    for (int output = 0; output < model.stages.back().units; ++output) objectives.push_back({output});
+    for (const Alternative& alternative : target) {
+      alternatives.emplace_back();
+      for (const auto [output, strict] : alternative) alternatives.back().push_back({output, strict});
+      if (!alternative.empty()) continue;
+      alternatives.back().push_back({int(objectives.size()), false});  // 0 >= 0
+      objectives.emplace_back();
+    }
+  }
+
+  void accept(int, const Rational&, const IntegerVector& point) override { finder_.answer(point); }
+  Visitor& visitor() override { return finder_; }
+
+ private:
+  PointFinder finder_;
+};
 
 class PieceCounter final : public TargetVisitor {
  public:
@@ -220,7 +241,11 @@ std::optional<RationalVector> find_in_preimage(Walk& walk, const Target& target)
   check_target(walk.model(), target);
   prefer_cells_with_hulls(walk);
   FoundPoint found;
-  visit_until_answered<PointFinder>(walk, target, &found);
+  if (walk.branches) {
+    branch_and_bound(walk, [&] { return std::make_unique<PointQuest>(walk.model(), target, found); });
+  } else {
+    visit_until_answered<PointFinder>(walk, target, &found);
+  }
   if (!found.point) return std::nullopt;
   RationalVector point = walk.model().coordinates.point_to_chart(*found.point);
   point.pop_back();

@@ -6,10 +6,10 @@
 
 namespace polyregions {
 
-class FlatWalker final : public Walker {
+class FlatWalker final : public DepthFirstWalker {
  public:
   FlatWalker(Features& features, Counted counted, Tally& tally)
-      : Walker(tally), arrangement_(features, counted) {}
+      : DepthFirstWalker(tally), arrangement_(features, counted) {}
 
   // Its decisions have states that no unit has, so every task but the root says which tree it is in.
   static bool owns(const Path& task) { return task.front().state >= Arrangement::kItself; }

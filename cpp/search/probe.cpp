@@ -72,7 +72,7 @@ struct Stretch {
 
 class Prober {
  public:
-  Prober(Walker& walker, const Features& features, const ProbePlan& plan, uint64_t seed)
+  Prober(DepthFirstWalker& walker, const Features& features, const ProbePlan& plan, uint64_t seed)
       : walker_(walker),
         forks_(walker.forks()),
         features_(features),
@@ -166,7 +166,7 @@ class Prober {
     return {place, children, kept, int(random_() % children), weight + std::log2(double(children) / kept)};
   }
 
-  Walker& walker_;
+  DepthFirstWalker& walker_;
   ForkStack& forks_;
   const Features& features_;
   const std::vector<int> places_;

@@ -15,12 +15,12 @@ class RegionWalkers final : public Worker {
         cells_(make_cells(features_, options.cells)),
         units_(features_, *cells_, visitor, tally, options.sections) {}
 
-  Walker& walker_for(const Path& task) override {
+  DepthFirstWalker& walker_for(const Path& task) override {
     if (units_.counted() == Counted::nothing || !Arrangement::describes(features_.model())) return units_;
     if (!task.empty() && !FlatWalker::owns(task)) return units_;
     if (!flats_) flats_.emplace(features_, units_.counted(), tally);
     if (task.empty() && !prefers_flats_) prefers_flats_ = flats_->is_quicker(units_.has_sections());
-    return !task.empty() || *prefers_flats_ ? static_cast<Walker&>(*flats_) : units_;
+    return !task.empty() || *prefers_flats_ ? static_cast<DepthFirstWalker&>(*flats_) : units_;
   }
 
   FilterStatistics statistics() const override { return cells_->statistics; }

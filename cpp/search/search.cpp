@@ -79,8 +79,8 @@ class Team {
       if (abandoning_.load(std::memory_order_relaxed)) throw Abandoned{};
     });
     const std::unique_ptr<Worker> worker = make_worker_(thread);
-    while (std::optional<Path> task = take_task()) {
-      std::vector<Path> rest = walk(*worker, *task);
+    for (std::vector<Path> tasks; !(tasks = take_tasks(worker->takes_many_tasks())).empty();) {
+      std::vector<Path> rest = walk(*worker, std::move(tasks));
       const std::lock_guard lock(mutex_);
       for (Path& path : rest) waiting_.insert(std::move(path));
       if (--working_ == 0) work_changed_.notify_all();
@@ -91,21 +91,22 @@ class Team {
     result_.statistics.exact += worker->statistics().exact;
   }
 
-  std::optional<Path> take_task() {
+  std::vector<Path> take_tasks(bool many) {
     std::unique_lock lock(mutex_);
     ++idle_;
     update_demand();
     work_changed_.wait(lock, [&] { return stopping_ || !waiting_.empty() || working_ == 0; });
     --idle_;
-    if (stopping_ || waiting_.empty()) return std::nullopt;
+    if (stopping_ || waiting_.empty()) return {};
+    std::vector<Path> tasks(many ? 1 + (waiting_.size() - 1) / (options_.threads - working_) : 1);
     ++working_;
-    Path task = std::move(waiting_.extract(waiting_.begin()).value());
+    for (Path& task : tasks) task = std::move(waiting_.extract(waiting_.begin()).value());
     update_demand();
-    return task;
+    return tasks;
   }
 
-  // Returns what is left of the task.
-  std::vector<Path> walk(Worker& worker, const Path& task) {
+  // Returns what is left of the tasks.
+  std::vector<Path> walk(Worker& worker, std::vector<Path> tasks) {
     const Tally& tally = worker.tally;
     Walker* walker = nullptr;
     uint64_t reported = tally.regions.saturated();
@@ -118,11 +119,10 @@ class Team {
     };
     const int interval = options_.limit < kRegionsBetweenReports ? 1 : kStepsBetweenReports;
     try {
-      walker = &worker.walker_for(task);
-      walker->start(task);
+      walker = &worker.walker_for(tasks.front());
+      for (Path& task : tasks) walker->start(std::move(task));
       leave_room(*walker, regions_);
-      for (int until_report = interval;
-           walker->forks().busy() && !stopping_.load(std::memory_order_relaxed);) {
+      for (int until_report = interval; walker->busy() && !stopping_.load(std::memory_order_relaxed);) {
         walker->step();
         if (in_demand_.load(std::memory_order_relaxed)) share(*walker);
         if (--until_report > 0 && tally.regions.saturated() - reported < kRegionsBetweenReports) continue;
@@ -130,14 +130,14 @@ class Team {
         report();
       }
     } catch (const Abandoned&) {
-      if (!walker) return {task};  // otherwise the step that was cut short is still among the unfinished
+      if (!walker) return tasks;  // otherwise the step that was cut short is still among the unfinished
     } catch (const ForeignTask&) {
       // Unproved signs depend on a walker's history, so a path from another thread may lead nowhere.
       if (options_.certified) throw;
-      walker->forks().clear();
+      walker->take_unfinished();
     }
     report();
-    return walker->forks().unfinished();
+    return walker->take_unfinished();
   }
 
   // So that a search stops as near to its limit as one that visits each region.
@@ -156,7 +156,7 @@ class Team {
   }
 
   void share(Walker& walker) {
-    std::optional<Path> task = walker.forks().give_away();
+    std::optional<Path> task = walker.give_away();
     if (!task) return;
     const std::lock_guard lock(mutex_);
     waiting_.insert(std::move(*task));

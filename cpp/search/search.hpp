@@ -33,6 +33,8 @@ class Worker {
  public:
   virtual ~Worker() = default;
   virtual Walker& walker_for(const Path& task) = 0;
+  // Whether one walker serves all tasks, and does better with many at once.
+  virtual bool takes_many_tasks() const { return false; }
   virtual FilterStatistics statistics() const { return {}; }
 
   Tally tally;  // of all its walkers

@@ -15,7 +15,7 @@ constexpr double kLog2LongBatch = 22, kLog2ShortBatch = 14;
 }  // namespace
 
 UnitWalker::UnitWalker(Features& features, Cells& cells, Visitor* visitor, Tally& tally, bool sections)
-    : Walker(tally),
+    : DepthFirstWalker(tally),
       features_(features),
       cells_(cells),
       visitor_(visitor),
@@ -44,7 +44,7 @@ void UnitWalker::shorten_batches() {
 
 void UnitWalker::start(Path task) {
   if (visitor_) visitor_->begin(task);
-  Walker::start(std::move(task));
+  DepthFirstWalker::start(std::move(task));
 }
 
 void UnitWalker::step() {

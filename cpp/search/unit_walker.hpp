@@ -30,7 +30,7 @@ class Visitor {
   virtual Counted counted() const { return Counted::nothing; }
 };
 
-class UnitWalker final : public Walker {
+class UnitWalker final : public DepthFirstWalker {
  public:
   // With no visitor, it only counts, and skips all that a count does not need.
   // Without `sections`, it forks down to the last region, which only tests have use for.

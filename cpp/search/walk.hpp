@@ -32,7 +32,11 @@ struct Walk {
   std::shared_ptr<Problem> problem;
   std::vector<Path> tasks;
   SearchOptions options;
+  bool branches = false;  // its tasks are those of a branch and bound, for the questions that have one
   SearchResult result;
+  // While a branch and bound runs: each alternative's level and its greatest open bound, lately. It is for
+  // display.
+  std::function<std::vector<std::pair<double, double>>()> standing = {};
 
  private:
   void run(const std::function<Visitor*(int thread)>& visitor_of) {

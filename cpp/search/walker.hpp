@@ -27,22 +27,43 @@ class Walker {
   explicit Walker(Tally& tally) : tally_(tally) {}
   virtual ~Walker() = default;
 
-  virtual void start(Path task) { forks_.start(std::move(task)); }
-  // Goes on to the next fork or leaf. If that throws, nothing is counted.
+  virtual void start(Path task) = 0;
+  virtual bool busy() const = 0;
+  // Goes on to the next fork or leaf. If that throws, nothing is counted, and no work is lost.
   virtual void step() = 0;
-  // For sampling: a guess at the regions of each child that waits at the top fork, as logarithms to base 2.
-  virtual std::vector<double> guess_children() { return {}; }
+  // Parts with some of its work, if it has any to spare.
+  virtual std::optional<Path> give_away() = 0;
+  // Parts with all that is left.
+  virtual std::vector<Path> take_unfinished() = 0;
 
   // From now on, a subtree is counted at once only if it cannot hold more regions than this.
   void limit_batches(uint64_t regions) { log2_room_ = std::log2(double(regions)); }
-
-  ForkStack& forks() { return forks_; }
   const Tally& tally() const { return tally_; }
 
  protected:
-  ForkStack forks_;
   Tally& tally_;
   double log2_room_ = INFINITY;
+};
+
+class DepthFirstWalker : public Walker {
+ public:
+  using Walker::Walker;
+
+  void start(Path task) override { forks_.start(std::move(task)); }
+  bool busy() const final { return forks_.busy(); }
+  std::optional<Path> give_away() final { return forks_.give_away(); }
+  std::vector<Path> take_unfinished() final {
+    std::vector<Path> paths = forks_.unfinished();
+    forks_.clear();
+    return paths;
+  }
+
+  ForkStack& forks() { return forks_; }
+  // For sampling: a guess at the regions of each child that waits at the top fork, as logarithms to base 2.
+  virtual std::vector<double> guess_children() { return {}; }
+
+ protected:
+  ForkStack forks_;
 };
 
 }  // namespace polyregions

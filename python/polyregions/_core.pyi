@@ -285,9 +285,12 @@ class Problem:
         classes: Sequence[int] | None,
         poll: Callable[[], object] | None = None,
         folding: Folding = ...,
+        rectifiers: bool = False,
     ) -> None: ...
     @property
     def dimension(self) -> int: ...
+    @property
+    def can_branch(self) -> bool: ...
 
 class Probe:
     @property
@@ -313,6 +316,7 @@ def probe(
 ) -> Probe: ...
 
 class Walk:
+    branches: bool
     def __init__(
         self,
         problem: Problem,
@@ -323,6 +327,7 @@ class Walk:
         limit: int | None,
         poll: Callable[[int, bool], bool] | None,
     ) -> None: ...
+    def standing(self) -> list[tuple[float, float]]: ...
     def forgo_sections(self) -> None: ...
     def count(self) -> None: ...
     @property
@@ -336,6 +341,7 @@ class Walk:
     @property
     def unfinished(self) -> list[bytes]: ...
 
+def is_branch(task: bytes) -> bool: ...
 def instruction_set() -> str: ...
 
 # regions.cpp

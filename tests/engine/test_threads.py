@@ -193,3 +193,12 @@ def test_every_function_that_takes_threads_is_asked_here():
 def test_a_timeout_stops_every_thread():
     with pytest.raises(pr.TimeLimitError):
         pr.count_regions(pr.init.he(5, [60] * 3, rng=0), threads=4, timeout=0.05)
+
+
+def test_threads_share_a_branch_and_bound():
+    network, box, x = pr.init.he(16, [12, 12], outputs=3, rng=0), pr.Box.cube(16, 1), [0.5] * 16
+    for ask in (
+        lambda threads: pr.output_range(network, box, output=0, threads=threads),
+        lambda threads: pr.distance_to_boundary(network, x, box, norm=math.inf, threads=threads).distance,
+    ):
+        assert ask(4) == ask(1)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, Unpack
 from .. import _core
 from .._base.arguments import checked_norm
 from .._base.errors import StoppedError
-from .._base.numbers import Array, ieee, square_root
+from .._base.numbers import Array, ieee, square_root, to_float
 from .._base.results import Range
 from .._geometry.chart import Chart, Domain, Vector
 from .._network.network import Network
@@ -32,6 +32,7 @@ from .regions import Setting
 _FIRST_RADIUS = Fraction(1, 1024)
 _MOST_BLIND_ROUNDS = 8
 _RADIUS_BITS = 30
+_MANY_BRANCHES = 500  # in one ball, after which the balls grow in smaller steps
 
 
 class Nearest(NamedTuple):
@@ -130,6 +131,7 @@ class Distance(Question[_Standing]):
     """One round. Its tasks are in the tree of the domain's part within the cube around the ball."""
 
     name = "Distance"
+    branches = True
     prunes = True
     needs_geometry = True
 
@@ -162,6 +164,10 @@ class Distance(Question[_Standing]):
     def bounds(self, tree: Tree, partial: Partial[_Standing]) -> tuple[Any, Any]:
         return self.bounds_of(partial.answer)
 
+    def caption(self, walk: _core.Walk, known: _Standing | None) -> str:
+        lower, upper = map(to_float, self.bounds_of(known or _Standing()))
+        return f"between {lower:.6g} and {upper:.6g}"
+
     @ieee
     def bounds_of(self, known: _Standing) -> tuple[Any, Any]:
         upper = math.inf if known.crossing is None else known.crossing[0]
@@ -189,12 +195,14 @@ def _search_balls(question: Distance, setting: Setting, monitor: Monitor) -> _St
             state = Partial(_widened(question, whole, _survey(question, setting, monitor)), 0, [ROOT])
         while True:
             chart = _within_cube(whole, question.centre, state.answer.radius)
-            state = resume(Job(question, network, chart), state, monitor, checkpoint)
+            job, before = Job(question, network, chart), state.regions
+            state = resume(job, state, monitor, checkpoint)
             monitor.check(state.regions, finished=not state.tasks)
             if _is_answer(question, state.answer):
                 return state.answer
             cleared = state.answer._replace(clearance=state.answer.radius or state.answer.clearance)
-            state = Partial(_widened(question, whole, cleared), state.regions, [ROOT])
+            is_costly = state.regions - before > _MANY_BRANCHES and job.tree().branches
+            state = Partial(_widened(question, whole, cleared, is_costly), state.regions, [ROOT])
     except StoppedError as stop:
         stop.bounds = stop.bounds or question.bounds_of(_Standing() if state is None else state.answer)
         raise
@@ -218,12 +226,14 @@ def _is_answer(question: Distance, known: _Standing) -> bool:
     return known.crossing[0] <= question.size_at(known.radius or Fraction(0))
 
 
-def _widened(question: Distance, chart: Chart, known: _Standing) -> _Standing:
+def _widened(question: Distance, chart: Chart, known: _Standing, is_costly: bool = False) -> _Standing:
     """The next ball. Work grows steeply with the radius, so small steps are cheap, and keep stops useful."""
     radius: Fraction | None
     if known.crossing is not None:
         reach = _root_above(known.crossing[0] if question.norm == 2 else known.crossing[0] ** 2)
         radius = known.clearance + max((reach - known.clearance) / 4, reach / 8)
+        if is_costly:
+            radius = known.clearance + max((reach - known.clearance) / 8, reach / 16)
         if known.clearance > 0:  # the crossing may be far from the nearest
             radius = min(radius, max(2 * known.clearance, _root_above(known.clearance * reach) / 4))
         radius = _root_above(radius**2)

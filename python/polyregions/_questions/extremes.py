@@ -45,6 +45,7 @@ class OutputSuprema(Question[tuple[Extended, ...]]):
     """For each output, the supremum of its negative and then of itself."""
 
     name = "OutputSuprema"
+    branches = True
     prunes = True
     folding = _core.Folding.order
 
@@ -81,6 +82,7 @@ class Maximum(Question[_Attained]):
     """Of an output times a sign, with a point of the chart."""
 
     name = "Maximum"
+    branches = True
     prunes = True
     folding = _core.Folding.order
 
@@ -105,6 +107,10 @@ class Maximum(Question[_Attained]):
         (ceiling,) = _ceilings(tree, partial.tasks, lambda walk: _core.bound_extremes(walk, signed))
         highest = max(reached, ceiling)
         return Range(reached, highest) if self.sign > 0 else Range(-highest, -reached)
+
+    def caption(self, walk: _core.Walk, known: _Attained | None) -> str:
+        ranges = [sorted(self.sign * end for end in ends) for ends in walk.standing()]
+        return "".join(f"between {lower:.6g} and {upper:.6g}" for lower, upper in ranges)
 
     def widest_bounds(self) -> tuple[Any, Any]:
         return Range(-math.inf, math.inf)

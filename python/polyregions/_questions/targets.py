@@ -57,6 +57,7 @@ class Target:
 @dataclass(frozen=True)
 class PreimagePoint(Question[Vector | None]):
     name = "PreimagePoint"
+    branches = True
     prunes = True
     folding = _core.Folding.signs
 

@@ -75,6 +75,7 @@ def _in_one_walk(job: Job[Answer], monitor: Monitor, certified: bool) -> Partial
         limit=monitor.regions_left(0),
         go_on=monitor.in_time,
         certified=certified,
+        watch=lambda walk: monitor.show_bounds(lambda: job.question.caption(walk, None)),
     )
 
 

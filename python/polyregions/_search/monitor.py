@@ -112,6 +112,10 @@ class Monitor:
                 self._forecast = Forecast(self._bar, self._tree)
         return self.seconds_left > 0 and not self._is_terminated
 
+    def show_bounds(self, caption: Callable[[], str]) -> None:
+        if self._bar is not None and self._bar.visible:
+            self._bar.show_caption(caption())
+
     def check_limit(self, regions: int) -> None:
         limit = self.options.limit
         if limit is not None and regions > limit:

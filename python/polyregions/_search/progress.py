@@ -72,6 +72,9 @@ class Bar:
         self._tqdm.total = max(self.total or 0, done + done // 100) if is_shown else None
         self._tqdm.update(done - self._tqdm.n)
 
+    def show_caption(self, text: str) -> None:
+        self._tqdm.set_postfix_str(text, refresh=False)
+
     def warn_if_long(self, done: int, advice: str) -> None:
         """Say once, in a line that stays, that what is left will take hours."""
         elapsed, gained = time.time() - self._start, done - (self._first or 0)

@@ -21,6 +21,7 @@ class Question(ABC, Generic[Answer]):
     name: ClassVar[str]  # in checkpoints, so it never changes, and neither does the order of the fields
     needs_geometry: ClassVar[bool] = False  # otherwise directions that nothing notices are dropped
     needs_vertices: ClassVar[bool] = False
+    branches: ClassVar[bool] = False  # the core can also answer it by branch and bound
     prunes: ClassVar[bool] = False  # then the number of regions says nothing about how long it will take
     folding: ClassVar[_core.Folding] = _core.Folding.none
 
@@ -29,13 +30,11 @@ class Question(ABC, Generic[Answer]):
         return None
 
     def prepare(self, network: Network, chart: Chart) -> Tree:
-        tree = Tree.of(
-            network,
-            chart,
-            drop_unused=not self.needs_geometry,
-            classes=self.competing_classes(),
-            folding=self.folding,
-        )
+        classes = self.competing_classes()
+        if self.branches and (branched := Tree.for_branching(network, chart, classes, self.folding)):
+            return branched
+        unused = not self.needs_geometry
+        tree = Tree.of(network, chart, drop_unused=unused, classes=classes, folding=self.folding)
         return replace(tree, cells=_core.CellKind.vertices) if self.needs_vertices else tree
 
     @abstractmethod
@@ -57,6 +56,11 @@ class Question(ABC, Generic[Answer]):
     def bounds(self, tree: Tree, partial: Partial[Answer]) -> tuple[Any, Any] | None:
         """What a search that was stopped has proved about its answer."""
         return None
+
+    def caption(self, walk: _core.Walk, known: Answer | None) -> str:
+        """How a running search stands, for its progress bar."""
+        gaps = [bound - level for level, bound in walk.standing()]
+        return f"gap {max(gaps):.3g}" if gaps else ""
 
     def widest_bounds(self) -> tuple[Any, Any] | None:
         """The same, if it was stopped while setting up."""

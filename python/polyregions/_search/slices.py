@@ -1,13 +1,14 @@
 """Searching in slices of time, so that the work can be saved between them, or handed to an executor."""
 
 import math
+from dataclasses import replace
 
 from .checkpoints import Checkpoint
 from .clock import TimeSlice
 from .coordinator import Coordinator
 from .job import Job
 from .monitor import Monitor
-from .partial import Answer, Partial
+from .partial import ROOT, Answer, Partial
 
 
 def resume(
@@ -42,6 +43,8 @@ def resume(
 def _search_on(
     job: Job[Answer], partial: Partial[Answer], monitor: Monitor, checkpoint: Checkpoint | None
 ) -> Partial[Answer]:
+    if job.question.branches and list(partial.tasks) != [ROOT]:
+        partial = replace(partial, tasks=job.tree().own(partial.tasks))
     if (executor := monitor.options.executor) is not None:
         return Coordinator(executor, job, partial, monitor).run(checkpoint)
     while partial.tasks and monitor.allows(partial.regions):
@@ -61,6 +64,7 @@ def _advance(job: Job[Answer], partial: Partial[Answer], monitor: Monitor, secon
         limit=monitor.regions_left(partial.regions),
         go_on=lambda regions: monitor.in_time(partial.regions + regions),
         time_slice=TimeSlice(seconds),
+        watch=lambda walk: monitor.show_bounds(lambda: job.question.caption(walk, partial.answer)),
     )
     return Partial(
         job.question.combine(partial.answer, later.answer), partial.regions + later.regions, later.tasks

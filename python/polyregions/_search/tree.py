@@ -1,5 +1,6 @@
 """The search tree of a network on a chart, and the one way to walk it."""
 
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -9,7 +10,10 @@ from .._base.polling import poll
 from .._geometry.chart import Chart
 from .._network.network import Network
 from .clock import TimeSlice
-from .partial import Answer, Partial
+from .partial import ROOT, Answer, Partial
+
+# Below this, cells list their vertices, and cutting them beats bounding them.
+LEAST_BRANCHED_DIMENSION = 11
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Tree:
 
     problem: _core.Problem
     cells: _core.CellKind
+    branches: bool = False  # it is searched by branch and bound, and its leaves are not the regions
 
     @classmethod
     def of(
@@ -37,6 +42,23 @@ class Tree:
         problem = _core.Problem(network._native, chart.native, drop_unused, classes, poll, folding)
         return cls(problem, chart.cells)
 
+    @classmethod
+    def for_branching(
+        cls, network: Network, chart: Chart, classes: Sequence[int] | None, folding: _core.Folding
+    ) -> Self | None:
+        """None where the walk is quicker, or where bounds have no box or no usual numbers to work with."""
+        if chart.dimension < LEAST_BRANCHED_DIMENSION or chart.cells != _core.CellKind.automatic:
+            return None
+        if any(side is None for side in (*chart.lower, *chart.upper)):
+            return None
+        problem = _core.Problem(network._native, chart.native, False, classes, poll, folding, rectifiers=True)
+        return cls(problem, chart.cells, True) if problem.can_branch else None
+
+    def own(self, tasks: Sequence[bytes]) -> Sequence[bytes]:
+        """Saved tasks of the other kind of search name nothing in this tree, so it starts again."""
+        is_own = all(task == ROOT or _core.is_branch(task) == self.branches for task in tasks)
+        return tasks if is_own else [ROOT]
+
     def walk(
         self,
         visit: Callable[[_core.Walk], Answer],
@@ -47,17 +69,22 @@ class Tree:
         go_on: Callable[[int], bool] | None = None,
         time_slice: TimeSlice | None = None,
         certified: bool = True,
+        watch: Callable[[_core.Walk], None] | None = None,
     ) -> Partial[Answer]:
         """Visit the tasks until they end, hold more than `limit` regions, or `go_on(regions)` is false.
 
-        The end of `time_slice` stops the walk too.
+        The end of `time_slice` stops the walk too. `watch` is called whenever `go_on` is.
         """
 
         def goes_on(regions: int, advanced: bool) -> bool:
+            if watch is not None and (running := watched()) is not None:
+                watch(running)
             return (go_on is None or go_on(regions)) and (time_slice is None or time_slice.goes_on(advanced))
 
         if limit is not None and limit >= 2**64 - 1:
             limit = None  # beyond what threads tell each other, so the caller checks it afterwards
         walk = _core.Walk(self.problem, tasks, certified, self.cells, threads, limit, goes_on)
+        watched = weakref.ref(walk)  # it holds `goes_on`, where the collector would not see a cycle
+        walk.branches = self.branches
         answer = visit(walk)
         return Partial(answer, walk.regions, walk.unfinished)

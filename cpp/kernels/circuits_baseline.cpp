@@ -1,0 +1,2 @@
+#define POLYREGIONS_KERNELS baseline_circuit_kernels
+#include "kernels/circuits.inc"
