@@ -2,9 +2,11 @@
 
 import math
 import re
+import shutil
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from fractions import Fraction
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import plain_outputs
@@ -236,3 +238,28 @@ def nearly_level(seed, bits, has_ridge):
 def test_a_slope_that_rounding_can_turn(seed, bits, has_ridge):
     network, box = nearly_level(seed, bits, has_ridge), pr.Box(["-2/3"] * 4, ["5/7"] * 4)
     assert pr.output_range(network, box, output=0) == plain_outputs.extremes(pr.regions(network, box), 0)
+
+
+def stored_problem():
+    """Saved branches name the units of its tournaments, and their bounds are on its folded output."""
+    numbers = iter(Fraction(k**3 % 1009 - 504, 512) for k in range(1, 9999))
+
+    def take(*shape):
+        return np.array([next(numbers) for _ in range(math.prod(shape))]).reshape(shape)
+
+    layers = [
+        pr.Maxout(take(4, 3, 12), take(4, 3)),
+        pr.Abs(take(7, 4), take(7)),
+        pr.Linear(take(1, 7), [100]),
+    ]
+    return pr.Network(layers), pr.Box.cube(12, 1)
+
+
+def test_stored_branches_resume(tmp_path):
+    network, box = stored_problem()
+    path = shutil.copy(Path(__file__).parents[1] / "data/formats/branches.checkpoint", tmp_path)
+    expected = pr.maximize(*on_simplex(network, box)).value
+    with pytest.raises(pr.RegionLimitError) as stop:
+        pr.maximize(network, box, limit=0, checkpoint=path)
+    assert stop.value.regions > 0 and expected < stop.value.bounds.upper < expected + 10
+    assert pr.maximize(network, box, checkpoint=path).value == expected
