@@ -513,3 +513,17 @@ def test_other_objects_get_a_route():
     for route, thing in routes.items():
         with pytest.raises(pr.InvalidInputError, match=route):
             pr.from_torch(thing, (2,))
+
+
+CALLS = []
+
+
+def test_unused_statistics_and_indices_need_no_further_runs():
+    def runs(*layers):
+        model = nn.Sequential(nn.Conv1d(1, 2, 1), *layers).eval()
+        model.register_forward_pre_hook(lambda *_: CALLS.append(0))
+        CALLS.clear()
+        pr.from_torch(model, (1, 8), check=False)
+        return len(CALLS)
+
+    assert runs(nn.BatchNorm1d(2), nn.MaxPool1d(2), nn.BatchNorm1d(2)) == runs() > 0

@@ -203,9 +203,11 @@ class Translation(torch.fx.Interpreter):
                 self._memory.write(tensor, Origin(ending=flat), flat.positions)
             elif isinstance(value, NotAtTheEnd):
                 self._write_refusal(node, str(value), tensor)
+            elif value is None and k > 0:  # the operation itself is known, so only a use of these can harm
+                refusal = f"{self._trace.place(node)}: its indices are used, which are not piecewise linear"
+                self._memory.write(tensor, Origin(refusal=refusal))
             elif not isinstance(value, Tensor):
-                reason = "its indices are used, which are not" if k else "its values are not"
-                self._refuse(node, f"{reason} piecewise linear")(tensor)
+                self._refuse(node, "its values are not piecewise linear")(tensor)
             elif _holds_scores(tensor):
                 self._memory.write(tensor, Origin(value.forms), value.index)
             else:
