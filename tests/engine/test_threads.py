@@ -97,6 +97,7 @@ QUESTIONS = {
     "locus_volume": pr.locus_volume,
     "boundary_volume": pr.boundary_volume,
     "lipschitz_constant": pr.lipschitz_constant,
+    "lipschitz_constant with rtol": asking(pr.lipschitz_constant, lambda found: round(found, 6), rtol=1e-12),
     "output_range": asking(pr.output_range, output=0),
     "maximize": asking(pr.maximize, lambda found: found[0]),
     "minimize": asking(pr.minimize, lambda found: found[0]),

@@ -46,8 +46,8 @@ def test_networks_that_do_not_fit_are_refused_with_both_shapes():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (([],), "weights must list"),
-        (([[[1]]], 0), "biases must list"),
+        (([],), "weights must have at least one"),
+        (([[[1]]], 0), "biases must be a list"),
         (([[[1]], [[1]]], [[0]]), "have 2 and 1"),
         (([[[1]], [[np.nan]]],), "layer 1: .*nan"),
     ],

@@ -353,6 +353,9 @@ QUESTIONS = {
     "boundary_volume": pr.boundary_volume,
     "lipschitz_2": pr.lipschitz_constant,
     "lipschitz_inf": partial(pr.lipschitz_constant, norm=math.inf, output=1),
+    "lipschitz_within": lambda *problem, **options: (
+        1 <= pr.lipschitz_constant(*problem, rtol=1e-3, **options) / pr.lipschitz_constant(*problem) <= 1.001
+    ),
     "output_range": pr.output_range,
     # Since 0.2.0
     "maximize": pr.maximize,

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import math
 import pickle
 import re
 import shutil
@@ -157,4 +158,6 @@ def test_a_checkpoint_resumes(release, sample, source, tmp_path):
         QUESTIONS[question](*arguments, checkpoint=path, limit=0)
     assert stop.value.regions == found < total  # so it was read
     assert plain(QUESTIONS[question](*arguments, checkpoint=path)) == answer
-    assert (found if question.startswith(PRUNED) else total) <= saved(path.read_bytes())["regions"] <= total
+    least = found if question.startswith(PRUNED) else total
+    most = math.inf if problem.startswith("many_inputs") and question == "output_range" else total  # branches
+    assert least <= saved(path.read_bytes())["regions"] <= most
