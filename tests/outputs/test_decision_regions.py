@@ -257,9 +257,13 @@ def test_a_repr_shows_the_target_briefly():
     network = pr.init.he(2, [2], outputs=2, rng=0)
     for found, text in [
         (pr.decision_region(network, label=1), "of class 1 in the whole space"),
-        (pr.level_set(network, pr.Box.cube(2), level="1/3", output=1), "of level '1/3' of output 1 in a Box"),
+        (pr.level_set(network, pr.Box.cube(2), level="1/3", output=1), "of level 1/3 of output 1 in a Box"),
         (pr.preimage(network, target=[pr.Box.cube(2)] * 3), "of 3 sets"),
-        (pr.preimage(network, target=pr.Box([0, 0], [Fraction(3**200, 7), 1])), "of a Box"),
-        (pr.level_set(network, level=Fraction(1, 3**10000)), "of a level of output 0"),
+        (
+            pr.preimage(network, target=pr.Box([0, 0], [Fraction(3**200, 7), 1])),
+            "of Box([0, 0], [≈3.79e+94, 1])",
+        ),
+        (pr.preimage(network, target=pr.Box([0.1 + 0.2] * 2, [1 / 3] * 2)), "of a Box"),
+        (pr.level_set(network, level=Fraction(1, 3**10000)), "of level ≈6.13e-4772 of output 0"),
     ]:
         assert text in repr(found) == repr(pickle.loads(pickle.dumps(found))) and len(repr(found)) < 120

@@ -40,6 +40,8 @@ def plain(value):
     """A value as JSON, which tells a double from a Fraction and loses no bit."""
     if isinstance(value, np.ndarray | np.generic | torch.Tensor):
         return plain(value.tolist())
+    if isinstance(value, Fraction):
+        return Fraction.__repr__(value)
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, frozenset):

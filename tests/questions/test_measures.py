@@ -214,11 +214,13 @@ def test_too_many_choices_of_sign_are_refused():
 def test_a_search_in_instalments_gives_the_same_answer(question, tmp_path):
     network = pr.init.he(inputs=2, widths=[8, 8], outputs=3, rng=3)
     domain = pr.Box([-3, -3], [3, math.inf if question is pr.count_bounded_regions else 3])
-    expected = repr(question(network, domain))
+    expected = question(network, domain)
     with pytest.raises(pr.RegionLimitError):
         question(network, domain, limit=20, checkpoint=tmp_path / "saved")
     with ThreadPoolExecutor(2) as pool:
-        assert repr(question(network, domain, executor=pool, checkpoint=tmp_path / "saved")) == expected
+        np.testing.assert_equal(
+            question(network, domain, executor=pool, checkpoint=tmp_path / "saved"), expected
+        )
 
 
 @pytest.mark.parametrize("question", [pr.locus_volume, pr.boundary_volume, pr.mean])

@@ -107,7 +107,7 @@ def test_counts_beyond_the_doubles():
     estimate = pr.estimate_regions(network, pr.Box([0] * 44, [1] * 44), samples=2, rng=0)
     assert math.log2(estimate.regions) == 1100
     assert estimate.seconds == math.inf
-    assert "regions=1.358e+331" in repr(estimate)
+    assert "regions=≈1.36e+331" in repr(estimate)
 
 
 def test_small_and_empty_problems():

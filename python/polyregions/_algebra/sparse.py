@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.display import array_repr
 from .._base.errors import InvalidInputError
 from .._base.immutable import Immutable
 from .._base.numbers import (
     Array,
-    array_repr,
     exact_array,
     ieee,
     read_only,

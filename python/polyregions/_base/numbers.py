@@ -289,11 +289,3 @@ def to_literals(array: Array) -> Any:
     [2, 0.1, '1/3']
     """
     return np.array([_literal(x) for x in array.ravel().tolist()], dtype=object).reshape(array.shape).tolist()
-
-
-@ieee
-def array_repr(array: Array, limit: int = 12) -> str:
-    """A Python literal for an exact array, or a summary if it has more than `limit` entries."""
-    if array.size > limit:
-        return f"<{' x '.join(map(str, array.shape))} numbers>"
-    return repr(to_literals(array))

@@ -2,11 +2,13 @@
 
 from typing import Generic, NamedTuple, TypeVar
 
+from .display import short_fields
 from .numbers import Array
 
 _End = TypeVar("_End")
 
 
+@short_fields
 class Range(NamedTuple, Generic[_End]):
     """The two ends of a closed interval, or two arrays of ends. An infinite end is a float.
 
@@ -21,6 +23,7 @@ class Range(NamedTuple, Generic[_End]):
     upper: _End
 
 
+@short_fields
 class Coefficients(NamedTuple):
     """A matrix and a vector: of a map ``A @ x + b``, of inequalities ``A @ x <= b``, or of equations.
 

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from .._algebra import exact
 from .._algebra.sparse import SparseMatrix
+from .._base.display import array_repr
 from .._base.errors import InvalidInputError
 from .._base.notices import common_shape
-from .._base.numbers import Array, array_repr, exact_array, ieee, read_only, same_values, to_integer
+from .._base.numbers import Array, exact_array, ieee, read_only, same_values, to_integer
 from .._base.repeats import map_distinct
 from .chart import Bounds, Chart
 from .constraints import Constraints

@@ -12,18 +12,19 @@ import numpy as np
 
 from .. import _core
 from .._algebra.elimination import integer_direction, negated, reduced_echelon
+from .._base.display import fits_in_code, short_fields, shown_briefly
 from .._base.errors import InvalidInputError
 from .._base.extras import require
 from .._base.notices import check_shape, common_shape
 from .._base.numbers import (
     Array,
     Extended,
-    array_repr,
     exact_array,
     square_root,
     to_floats,
     to_fractions,
     to_integer,
+    to_literals,
 )
 from .._base.results import Coefficients
 from . import arrays as arrays
@@ -36,6 +37,7 @@ from .double_description import DEFAULT_LIMIT, LOW_DIMENSION, checked_limit
 _LONGEST_REPR = 100  # entries of A
 
 
+@short_fields
 class Optimum(NamedTuple):
     """The best value of a linear function, and a point that attains it.
 
@@ -82,11 +84,12 @@ class ConvexSet(Domain):
         --------
         >>> import polyregions as pr
         >>> pr.Polyhedron([[1, 2]], [3]).to_numpy()
-        Coefficients(A=array([[1., 2.]]), b=array([3.]))
+        Coefficients(A=[[1.0, 2.0]], b=[3.0])
         """
         return Coefficients(*map(to_floats, arrays.write_inequalities(self._constraints)))
 
     @property
+    @shown_briefly
     def A(self) -> Array:
         """With `b`, inequalities ``A @ x <= b`` for this set, as Fractions. Some may be redundant.
 
@@ -96,6 +99,7 @@ class ConvexSet(Domain):
         return arrays.write_inequalities(self._constraints)[0]
 
     @property
+    @shown_briefly
     def b(self) -> Array:
         """The right-hand sides of `A`."""
         return arrays.write_inequalities(self._constraints)[1]
@@ -130,6 +134,7 @@ class ConvexSet(Domain):
         """The dimension of the affine hull: 0 for a point, and -1 for the empty set."""
         return -1 if self._hull is None else len(self._hull.free)
 
+    @shown_briefly
     def interior_point(self) -> Array:
         """A point of the relative interior, as Fractions. The empty set raises `InvalidInputError`.
 
@@ -145,6 +150,7 @@ class ConvexSet(Domain):
         found: Array = arrays.write_points([point], self.ambient_dimension)[0]
         return found
 
+    @shown_briefly
     def inequalities(self) -> Coefficients:
         """One inequality for each facet, as ``(A, b)`` of Fractions, meaning ``A @ x <= b``.
 
@@ -160,6 +166,7 @@ class ConvexSet(Domain):
         """
         return arrays.write_inequalities(self._facets)
 
+    @shown_briefly
     def equations(self) -> Coefficients:
         """Independent equations of the affine hull, as ``(A, b)`` of Fractions, meaning ``A @ x == b``.
 
@@ -175,6 +182,7 @@ class ConvexSet(Domain):
         equations = [] if self._hull is None else self._hull.equations()
         return arrays.write_rows(map(negated, equations), self.ambient_dimension)
 
+    @shown_briefly
     def vertices(self, *, limit: int | None = DEFAULT_LIMIT) -> Array:
         """The vertices, sorted, as rows of Fractions.
 
@@ -199,6 +207,7 @@ class ConvexSet(Domain):
         points = (row for row in self._description(limit).generators if row[-1])
         return arrays.write_points(points, self.ambient_dimension)
 
+    @shown_briefly
     def rays(self, *, limit: int | None = DEFAULT_LIMIT) -> Array:
         """The extreme directions to infinity, apart from `lines`, as rows of Fractions. See `vertices`.
 
@@ -213,6 +222,7 @@ class ConvexSet(Domain):
         rays = (row for row in self._description(limit).generators if not row[-1])
         return arrays.write_points(rays, self.ambient_dimension)
 
+    @shown_briefly
     def lines(self, *, limit: int | None = DEFAULT_LIMIT) -> Array:
         """A basis of the directions in which it is infinite both ways, as rows of Fractions. See `vertices`.
 
@@ -235,6 +245,7 @@ class ConvexSet(Domain):
         axes.sort(key=lambda axis: (axis[1], -axis[1] * axis[0]))
         return arrays.write_axes(axes, self.ambient_dimension, "directions")
 
+    @shown_briefly
     def volume(self, dimension: int | None = None, *, limit: int | None = DEFAULT_LIMIT) -> Fraction | float:
         """The Euclidean volume, by default in the polyhedron's own dimension.
 
@@ -349,6 +360,7 @@ class ConvexSet(Domain):
         rows += [arrays.integers(row) @ affine for row in self._constraints.rows]
         return Polyhedron._of(Constraints.without_bounds(map(integer_direction, rows), size))
 
+    @shown_briefly
     def maximize(self, objective: Any) -> Optimum:
         """The largest value of ``objective @ x``, and a point that attains it, as ``(value, point)``.
 
@@ -363,6 +375,7 @@ class ConvexSet(Domain):
         """
         return self._optimum(objective, 1)
 
+    @shown_briefly
     def minimize(self, objective: Any) -> Optimum:
         """The smallest value of ``objective @ x``, and a point that attains it, as ``(value, point)``.
 
@@ -625,9 +638,10 @@ class Polyhedron(ConvexSet):
 
     def __repr__(self) -> str:
         count, size = len(self._constraints), self.ambient_dimension
-        if max(count, 1) * size > _LONGEST_REPR:
-            return f"<Polyhedron of {count} inequalities in R^{size}>"
-        if count == 0:
-            return f"Polyhedron({[[0] * size]}, [0])"
-        A, b = arrays.write_inequalities(self._constraints)
-        return f"Polyhedron({array_repr(A, _LONGEST_REPR)}, {array_repr(b, _LONGEST_REPR)})"
+        if max(count, 1) * size <= _LONGEST_REPR:
+            if count == 0:
+                return f"Polyhedron({[[0] * size]}, [0])"
+            A, b = arrays.write_inequalities(self._constraints)
+            if fits_in_code(A) and fits_in_code(b):
+                return f"Polyhedron({to_literals(A)}, {to_literals(b)})"
+        return f"<Polyhedron of {count} inequalities in R^{size}>"

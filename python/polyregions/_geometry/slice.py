@@ -13,11 +13,11 @@ from .._algebra import exact
 from .._algebra.affine import AffineMap
 from .._algebra.directions import are_independent, projection
 from .._algebra.sparse import SparseMatrix
+from .._base.display import array_repr, shown_briefly
 from .._base.errors import InvalidInputError
 from .._base.notices import check_shapes, common_shape
 from .._base.numbers import (
     Array,
-    array_repr,
     exact_array,
     has_floats,
     ieee,
@@ -194,6 +194,7 @@ class Slice(Domain):
         """The dimension of the slice after clipping; -1 if nothing is left."""
         return -1 if self._coordinate_chart is None else self._coordinate_chart.dimension
 
+    @shown_briefly
     def to_input(self, y: Any) -> Array:
         """The flat inputs at coordinates `y`, of shape ``(..., coordinates)``.
 
@@ -207,6 +208,7 @@ class Slice(Domain):
         """
         return _apply(self._embedding, y, "y")
 
+    @shown_briefly
     def from_input(self, x: Any) -> Array:
         """The coordinates of inputs `x`, projected orthogonally onto the slice's plane; for drawing data.
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._algebra.sparse import SparseMatrix
+from .._base.display import one_line
 from .._base.errors import InvalidInputError
 from .._base.numbers import Array, Floats, read_only
 from . import maps
@@ -139,7 +140,7 @@ class Ending:
 
     def literal(self) -> str:
         """For a repr. A name that would give another ending is not shown as code."""
-        return repr(str(self)) if self.is_plain else f"<{self}>"
+        return repr(str(self)) if self.is_plain else f"<{one_line(str(self))}>"
 
     def to_entries(self) -> dict[str, Any]:
         """What a file or a pickle holds."""

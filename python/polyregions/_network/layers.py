@@ -13,22 +13,23 @@ from .._algebra.affine import AffineMap
 from .._algebra.convolution import Convolution
 from .._algebra.factored import FactoredMatrix
 from .._algebra.sparse import SparseMatrix, compress, distinct_rows, exact_matrix
+from .._base.display import array_repr, fits_in_code, short
 from .._base.errors import InvalidInputError
 from .._base.immutable import Immutable
 from .._base.numbers import (
     Array,
     Floats,
-    array_repr,
     exact_array,
     ieee,
     same_values,
     to_fractions,
     to_integer,
+    to_literals,
 )
 from .._base.repeats import distinct
 from .activations import Activation, ActivationTable
 
-LONGEST_REPR = 100  # parameters; with more, a repr shows only the architecture
+_LONGEST_REPR = 100  # parameters
 _SMALL_CONVOLUTION = 50_000  # weights, unrolled
 
 Matrix: TypeAlias = Array | SparseMatrix | FactoredMatrix | Convolution  # the last only in a network's steps
@@ -192,7 +193,7 @@ class Layer(Immutable):
     @property
     def _parameters(self) -> int:
         """About how many weights and biases there are, with convolutions unrolled; exactly, if few."""
-        matrix = self._unrolled_if_small if self.biases.size <= LONGEST_REPR else self._matrix
+        matrix = self._unrolled_if_small if self.biases.size <= _LONGEST_REPR else self._matrix
         if isinstance(matrix, FactoredMatrix):
             return matrix.unrolled_size + self.biases.size
         assert not isinstance(matrix, Convolution)
@@ -203,14 +204,14 @@ class Layer(Immutable):
 
     def _summary(self) -> str:
         sparse = ", sparse" if self._is_sparse else ""
-        sources = "" if self.sources is None else f", sources={self.sources}"
+        sources = "" if self.sources is None else f", sources={short(self.sources)}"
         return f"<{type(self).__name__} {self._sizes()}{sparse}{sources}>"
 
     def _source(self) -> str:
         """Python code that builds this layer."""
 
         def text(value: Any) -> str:
-            return array_repr(value, value.size) if isinstance(value, np.ndarray) else repr(value)
+            return repr(to_literals(value) if isinstance(value, np.ndarray) else value)
 
         parts = [
             text(value) if name in ("W", "b") else f"{name}={text(value)}"
@@ -220,7 +221,17 @@ class Layer(Immutable):
         return f"{type(self).__name__}({', '.join(parts)})"
 
     def __repr__(self) -> str:
-        return self._source() if self._parameters <= LONGEST_REPR else self._summary()
+        return self._source() if prints_as_code((self,)) else self._summary()
+
+
+def prints_as_code(layers: tuple[Layer, ...]) -> bool:
+    """Whether they have few numbers, and no long one. Otherwise a repr shows only the architecture."""
+    return sum(layer._parameters for layer in layers) <= _LONGEST_REPR and all(
+        value.size <= _LONGEST_REPR and fits_in_code(value)
+        for layer in layers
+        for part in {**layer._arguments(), "W": layer.weights}.values()
+        if isinstance(value := part.data if isinstance(part, SparseMatrix) else part, np.ndarray)
+    )
 
 
 class Linear(Layer):

@@ -12,6 +12,7 @@ from typing import Any, overload
 import numpy as np
 
 from .. import _core
+from .._base.display import Grid, both_ends, counted, short, shown_briefly
 from .._base.errors import InvalidInputError, UnsupportedError
 from .._base.immutable import Immutable
 from .._base.notices import check_shape, shapes_disagree
@@ -25,10 +26,11 @@ from .enclosures import Filtered, LayerFilter, filter_points
 from .ending import Ending, ending_from, picking_layer
 from .file import InputNames, save
 from .joining import in_series, scaling, side_by_side
-from .layers import LONGEST_REPR, Layer, Linear
+from .layers import Layer, Linear, prints_as_code
 from .steps import Step, steps_of
 
 _VALUES_AT_ONCE = 1 << 18
+_SHOWN_LAYERS = 24
 
 
 class Network(Immutable):
@@ -200,6 +202,7 @@ class Network(Immutable):
             values[rows] = network._forward(to_floats(points[rows]), Layer._floats)
         return (values if self._ending is None else self._ending(values)).reshape(*batch, self.outputs)
 
+    @shown_briefly
     def exact(self, x: Any) -> list[Fraction]:
         """Evaluate in rationals, with no rounding.
 
@@ -505,9 +508,30 @@ class Network(Immutable):
         return self._text(f"{layer._source()},  # {layer._sizes()}" for layer in self.layers)
 
     def __repr__(self) -> str:
-        if sum(layer._parameters for layer in self.layers) <= LONGEST_REPR:
+        if prints_as_code(self.layers):
             return self._source()
-        return self._text(f"{layer._summary()}," for layer in self.layers)
+        more = f"... {len(self):,} in all"
+        shown = both_ends(len(self), _SHOWN_LAYERS)
+        return self._text(more if k is None else f"{self.layers[k]._summary()}," for k in shown)
+
+    def _repr_html_(self) -> str:
+        def row(index: int) -> list[str]:
+            layer = self.layers[index]
+            notes = [f"rank {layer.rank}"] * (layer.rank > 1) + ["sparse"] * layer._is_sparse
+            notes += [f"sources={short(layer.sources)}"] * (layer.sources is not None)
+            return [
+                str(index),
+                type(layer).__name__,
+                f"{layer.inputs:,}",
+                f"{layer.units:,}",
+                ", ".join(notes),
+            ]
+
+        rows = [["..."] * 5 if k is None else row(k) for k in both_ends(len(self), _SHOWN_LAYERS)]
+        note = f"Network {self._shapes()} of {counted(len(self), 'layer')}"
+        note += "" if self.input_range is None else f", input_range={self.input_range}"
+        note += "" if self._ending is None else f", ending={self._ending.literal()}"
+        return Grid(["", "layer", "inputs", "units", ""], rows, left=(1, 4), note=note).html()
 
 
 def check_network(network: object) -> Network:

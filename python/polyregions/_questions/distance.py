@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias, Unpack
 
 from .. import _core
 from .._base.arguments import checked_norm
+from .._base.display import short_fields, shown_briefly
 from .._base.errors import StoppedError
 from .._base.numbers import Array, ieee, square_root, to_float
 from .._base.results import Range
@@ -35,6 +36,7 @@ _RADIUS_BITS = 30
 _MANY_BRANCHES = 500  # in one ball, after which the balls grow in smaller steps
 
 
+@short_fields
 class Nearest(NamedTuple):
     """A distance, and a point that attains it. Where there is no such point, they are ``inf`` and None.
 
@@ -49,6 +51,7 @@ class Nearest(NamedTuple):
     point: Array | None
 
 
+@shown_briefly
 @spelled_out
 def distance_to_boundary(
     network: Network,

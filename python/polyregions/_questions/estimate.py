@@ -7,13 +7,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral
 from typing import Any, Unpack
 
 from .. import _core
 from .._base.arguments import assume, generator, real
+from .._base.display import short_fields
 from .._base.errors import InvalidInputError, StoppedError
 from .._geometry.chart import Domain
 from .._network.network import Network, checked_chart
@@ -33,7 +33,8 @@ _FEWEST_TO_JUDGE = 50  # samples, before their standard error may end the sampli
 _USUAL_SECONDS = 4.0
 
 
-@dataclass(frozen=True, repr=False)
+@short_fields
+@dataclass(frozen=True)
 class RegionEstimate:
     """What `estimate_regions` found. The counts are rounded to integers, which cannot overflow.
 
@@ -58,7 +59,7 @@ class RegionEstimate:
     --------
     >>> import polyregions as pr
     >>> pr.RegionEstimate(31 * 10**400, 10**400, (29 * 10**400, 33 * 10**400), float("inf"), 200)
-    RegionEstimate(regions=3.100e+401, standard_error=1.000e+400, interval=(2.900e+401, 3.300e+401), ...)
+    RegionEstimate(regions=≈3.10e+401, standard_error=≈1.00e+400, interval=(≈2.90e+401, ≈3.30e+401), ...)
     """
 
     regions: int
@@ -67,16 +68,6 @@ class RegionEstimate:
     seconds: float
     samples: int
     at_least: int = 0
-
-    def __repr__(self) -> str:
-        regions, error, low, high, least = (
-            str(number) if number < 10**9 else f"{Decimal(number):.3e}"
-            for number in (self.regions, self.standard_error, *self.interval, self.at_least)
-        )
-        return (
-            f"RegionEstimate(regions={regions}, standard_error={error}, interval=({low}, {high}), "
-            f"seconds={self.seconds:.3g}, samples={self.samples}, at_least={least})"
-        )
 
 
 @spelled_out

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, Unpack, overload
 import numpy as np
 
 from .. import _core
+from .._base.display import shown_briefly
 from .._base.errors import InvalidInputError, StoppedError
 from .._base.numbers import Array, Extended, to_integer
 from .._base.results import Range
@@ -137,6 +138,7 @@ def output_range(
 def output_range(
     network: Network, domain: Domain | None = None, *, output: int, **keywords: Unpack[SearchKeywords]
 ) -> Range[Extended]: ...
+@shown_briefly
 @spelled_out
 def output_range(
     network: Network,
@@ -167,7 +169,7 @@ def output_range(
     >>> import polyregions as pr
     >>> net = pr.Network([pr.Abs([[3]], [-1]), pr.Linear([[1], [-2]], ["1/3", 0])])
     >>> pr.output_range(net, pr.Box([0], [1]), output=0)
-    Range(lower=Fraction(1, 3), upper=Fraction(7, 3))
+    Range(lower=1/3, upper=7/3)
     >>> lower, upper = pr.output_range(net)
     >>> lower.tolist(), upper.tolist()
     ([Fraction(1, 3), -inf], [inf, Fraction(0, 1)])
@@ -223,6 +225,7 @@ def _certified_extreme(
     return optimum
 
 
+@shown_briefly
 @spelled_out
 def maximize(
     network: Network,
@@ -259,6 +262,7 @@ def maximize(
     return _extreme(network, domain, output, 1, Options(**keywords), certificate)
 
 
+@shown_briefly
 @spelled_out
 def minimize(
     network: Network,

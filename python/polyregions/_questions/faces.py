@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple, Unpack
 
 from .. import _core
+from .._base.display import listing, short, shown_briefly
 from .._base.immutable import Immutable
 from .._base.numbers import Array, read_only, to_integer
 from .._geometry.chart import Domain
@@ -16,8 +17,6 @@ from .._search.options import Options
 from .._search.stream import Listing, Stretch, stream
 from .classes import Classes, checked_classes
 from .regions import Setting
-
-_MOST_TIES_SHOWN = 8
 
 
 class _Record(NamedTuple):
@@ -106,6 +105,7 @@ class Face(Immutable):
         return self._setting.frame.polyhedron(rows)
 
     @cached_property
+    @shown_briefly
     def interior_point(self) -> Array:
         """A point of the face, as Fractions."""
         return read_only(self.polyhedron.interior_point())
@@ -124,10 +124,9 @@ class Face(Immutable):
 
     def __repr__(self) -> str:
         if self.classes is not None:
-            return f"<Face of codimension {self.codim} between classes {self.classes}>"
+            return f"<Face of codimension {self.codim} between classes {short(self.classes)}>"
         ties = [f"{unit}: {set(state)}" for unit, state in enumerate(self.states) if len(state) > 1]
-        shown = ties if len(ties) <= _MOST_TIES_SHOWN else [*ties[:_MOST_TIES_SHOWN], "..."]
-        return f"<Face of codimension {self.codim} with ties {{{', '.join(shown)}}}>"
+        return f"<Face of codimension {self.codim} with ties {{{listing(ties, len(ties))}}}>"
 
 
 @dataclass(frozen=True)

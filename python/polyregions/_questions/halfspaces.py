@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base.display import short_fields
 from .._base.extras import require
 from .._base.numbers import Array, Floats
 from .._geometry.frame import Frame
@@ -13,6 +14,7 @@ from .._network.network import Network
 from .walls import Walls
 
 
+@short_fields
 class Halfspaces(NamedTuple):
     """The inequalities ``A @ x <= b`` of a region, in floats, with rows of length 1.
 
@@ -22,7 +24,7 @@ class Halfspaces(NamedTuple):
     --------
     >>> import polyregions as pr
     >>> pr.region_at(pr.Network([pr.ReLU([[3, 4]], [-10])]), [0, 0]).halfspaces()
-    Halfspaces(A=array([[0.6, 0.8]]), b=array([2.]), layers=array([0]), units=array([0]))
+    Halfspaces(A=[[≈0.600, 0.8]], b=[2.0], layers=[0], units=[0])
     """
 
     A: Any

@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import _core
 from .._algebra.elimination import IntegerRow, dot, integer_direction
+from .._base.display import short_fields
 from .._base.numbers import Array, Floats, square_root, to_float, to_floats, to_fractions
 from .._base.polling import poll, polled
 from .._geometry.barrier import Barrier, support_of
@@ -16,6 +17,7 @@ from .._search.chores import Chores
 from .walls import Walls
 
 
+@short_fields
 class Ball(NamedTuple):
     """A centre and a radius. If there are balls of every size, they are None and ``inf``.
 
@@ -23,7 +25,7 @@ class Ball(NamedTuple):
     --------
     >>> import polyregions as pr
     >>> pr.region_at(pr.Network([pr.ReLU([[1]])]), [1], pr.Box([-9], [3])).inscribed_ball()
-    Ball(center=array([1.5]), radius=1.5)
+    Ball(center=[1.5], radius=1.5)
     """
 
     center: Array | None

@@ -14,6 +14,7 @@ import numpy as np
 from .. import _core
 from .._algebra.elimination import left_inverse
 from .._base.arguments import checked_norm, checked_rtol
+from .._base.display import shown_briefly
 from .._base.errors import StoppedError, TimeLimitError, UnsupportedError
 from .._base.numbers import Extended, ieee, to_fractions
 from .._base.results import Range
@@ -205,6 +206,7 @@ def _flatness(domain: Domain | None, chart: Chart, norm: float) -> tuple[Vector,
     return tuple(map(tuple, B))
 
 
+@shown_briefly
 @spelled_out
 def lipschitz_constant(
     network: Network,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, SupportsIndex, Unpack
 import numpy as np
 
 from .._base.arguments import checked_rtol
+from .._base.display import Grid, counted, rounded, short, short_fields
 from .._base.errors import InvalidInputError, RegionLimitError, UnsupportedError
 from .._base.extras import require
 from .._base.immutable import Immutable
@@ -35,7 +36,10 @@ from .partition_lookup import Lookup, nowhere
 from .partition_origin import check_contents, check_origin, mismatch, origin_of
 from .regions import Region, Setting
 
+_SHOWN_REGIONS = 8
 
+
+@short_fields
 class StackedHalfspaces(NamedTuple):
     """The facets of all regions of a `Partition`. Region i has the rows ``starts[i] : starts[i + 1]``.
 
@@ -435,7 +439,16 @@ class Partition(Immutable):
         return self._of, (self._arrays | self._facets, None, self._setting)
 
     def __repr__(self) -> str:
-        return f"<Partition of {len(self):,} region{'s' * (len(self) != 1)} in dimension {self.dimension}>"
+        return f"<Partition of {counted(len(self), 'region')} in dimension {self.dimension}>"
+
+    def _repr_html_(self) -> str:
+        """The first regions. It reads only what is known already, and starts no search for facets."""
+        first = np.arange(min(len(self), _SHOWN_REGIONS))
+        columns = {"region": map(str, first), "pattern": map(short, self._expand(first))}
+        if "volumes" in self._arrays:
+            columns["volume"] = map(rounded, self.volumes[first])
+        rows = [*zip(*columns.values(), strict=True), *[["..."] * len(columns)] * (len(self) > len(first))]
+        return Grid(list(columns), rows, left=[1], note=repr(self)[1:-1]).html()
 
 
 def _frozen(arrays: Arrays) -> Arrays:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
+from .._base.display import counted, short
 from .._base.errors import InvalidInputError
-from .._base.numbers import array_repr, exact_array, to_fractions, to_integer
+from .._base.numbers import exact_array, to_fractions, to_integer
 from .._geometry.box import Box
 from .._geometry.chart import Domain
 from .._geometry.polyhedron import Polyhedron
@@ -25,10 +26,6 @@ def _of_outputs(network: Network, domain: Domain | None, union: Union, descripti
     if outer == inner:
         return Preimage._of(network, domain, outer, description)
     return EnclosedPreimage._of(network, domain, union, description)
-
-
-def _briefly(text: str, otherwise: str) -> str:
-    return text if len(text) <= _LONGEST_TARGET else otherwise
 
 
 def preimage(
@@ -54,9 +51,9 @@ def preimage(
     """
     conditions = conditions_of(target, check_network(network).outputs)
     if isinstance(target, Box | Polyhedron):
-        description = _briefly(repr(target), f"a {type(target).__name__}")
+        description = text if len(text := repr(target)) <= _LONGEST_TARGET else f"a {type(target).__name__}"
     else:
-        description = f"{len(target)} set{'s' * (len(target) != 1)}"
+        description = counted(len(target), "set")
     return _of_outputs(network, domain, conditions, description)
 
 
@@ -102,5 +99,4 @@ def level_set(network: Network, domain: Domain | None = None, *, level: Any = 0,
         raise InvalidInputError(f"level must be one number, not an array of shape {given.shape}")
     (value,) = to_fractions(given.ravel())
     conditions = [Condition(((output, Fraction(s)),), -s * value) for s in (1, -1)]
-    description = _briefly(f"level {array_repr(given.ravel())[1:-1]}", "a level")
-    return _of_outputs(network, domain, [conditions], f"{description} of output {output}")
+    return _of_outputs(network, domain, [conditions], f"level {short(value)} of output {output}")

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import _core
 from .._base.arguments import checked_rtol
+from .._base.display import short, shown_briefly
 from .._base.errors import UnsupportedError
 from .._base.immutable import Immutable
 from .._base.numbers import Array, Extended, to_floats
@@ -19,7 +20,6 @@ from .._geometry.chart import Chart, Domain, Vector
 from .._geometry.frame import Frame
 from .._geometry.polyhedron import Polyhedron
 from .._network.network import Network, checked_chart
-from .._network.patterns import pattern_text
 from .._search.fold import run
 from .._search.keywords import ListingKeywords, SearchKeywords, spelled_out
 from .._search.options import Options
@@ -160,7 +160,7 @@ class PreimagePiece(Immutable):
         return self._of, (self._preimage, self.pattern)
 
     def __repr__(self) -> str:
-        return f"<PreimagePiece with pattern {pattern_text(self.pattern)}>"
+        return f"<PreimagePiece with pattern {short(self.pattern)}>"
 
 
 class Preimage(Immutable):
@@ -283,6 +283,7 @@ class Preimage(Immutable):
     def _find(self, options: Options) -> Vector | None:
         return None if self._chart is None else self._run(PreimagePoint, None, options)
 
+    @shown_briefly
     @spelled_out
     def point(
         self, *, certificate: PathLike | None = None, **keywords: Unpack[SearchKeywords]

@@ -12,6 +12,7 @@ import numpy as np
 
 from .._algebra.elimination import dot
 from .._base.arguments import checked_norm, flag
+from .._base.display import short_fields
 from .._base.numbers import Array, Floats, ieee, square_root, to_float, to_floats, to_fractions
 from .._network.enclosures import _raised
 from .._network.layers import Linear, Maxout, PiecewiseLayer
@@ -26,6 +27,7 @@ _LEAST_SLOPE = 2.0**-480  # the square of a smaller one underflows
 _DUAL = {1: math.inf, 2: 2, math.inf: 1}
 
 
+@short_fields
 class NearestUnits(NamedTuple):
     """For each point and each of ``network.layers``, the distance to the nearest unit's edge, and that unit.
 
@@ -36,7 +38,7 @@ class NearestUnits(NamedTuple):
     >>> import polyregions as pr
     >>> net = pr.Network([pr.ReLU([[1, 0], [0, 1]]), pr.Linear([[1, 1]])])
     >>> pr.distance_to_region_boundary(net, [3, 2], by_layer=True)
-    NearestUnits(distances=array([ 2., inf]), units=array([ 1, -1]))
+    NearestUnits(distances=[2.0, inf], units=[1, -1])
     """
 
     distances: Floats

@@ -12,6 +12,7 @@ from .. import _core
 from .._algebra.elimination import dot, integer_direction
 from .._algebra.exact import nonzero
 from .._base.arguments import checked_rtol, flag
+from .._base.display import short, shown_briefly
 from .._base.errors import InvalidInputError
 from .._base.immutable import Immutable
 from .._base.numbers import Array, exact_array, ieee, read_only, to_fractions, to_integers
@@ -24,7 +25,6 @@ from .._geometry.polyhedron import Polyhedron
 from .._geometry.slice import Slice
 from .._network.linearization import rival_tests
 from .._network.network import Network, checked_chart
-from .._network.patterns import pattern_text
 from .._search.chores import Chores
 from .._search.keywords import ListingKeywords, spelled_out
 from .._search.options import Options
@@ -155,6 +155,7 @@ class Region(Immutable):
         return tuple(memoryview(self._states).cast("i"))
 
     @cached_property
+    @shown_briefly
     def affine_map(self) -> Coefficients:
         """``(A, b)`` of Fractions, such that the network is ``A @ x + b`` here.
 
@@ -182,6 +183,7 @@ class Region(Immutable):
         return Polyhedron._when_needed(closure, frame.size, len(frame.free))
 
     @cached_property
+    @shown_briefly
     def interior_point(self) -> Array:
         """A point of the region, on no edge of it or of the domain, as Fractions.
 
@@ -275,7 +277,7 @@ class Region(Immutable):
         >>> import polyregions as pr
         >>> net = pr.Network([pr.ReLU([[3, 4]], [-12])])
         >>> pr.region_at(net, [1, 1], pr.Box([0, 0], [9, 9])).inscribed_ball()
-        Ball(center=array([1., 1.]), radius=1.0)
+        Ball(center=[1.0, 1.0], radius=1.0)
         """
         frame, rtol = self._setting.frame, checked_rtol(rtol)
         with Chores(Options(threads, progress, timeout), " steps").watched() as chores:
@@ -290,6 +292,7 @@ class Region(Immutable):
         return Ball(centre, radius)
 
     @ieee
+    @shown_briefly
     def neighbors(
         self, *, threads: int | None = None, progress: bool | None = None, timeout: float | None = None
     ) -> list["Region"]:
@@ -366,7 +369,7 @@ class Region(Immutable):
         return self._of, (self._setting, self.pattern, self.on_edge)
 
     def __repr__(self) -> str:
-        return f"<Region with pattern {pattern_text(self.pattern)}>"
+        return f"<Region with pattern {short(self.pattern)}>"
 
 
 @dataclass(frozen=True)

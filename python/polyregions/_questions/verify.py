@@ -11,6 +11,7 @@ from typing import Unpack
 import numpy as np
 
 from .._base.arguments import flag
+from .._base.display import brief, short_fields
 from .._base.errors import InvalidInputError, TimeLimitError, UnsupportedError
 from .._base.notices import check_shape
 from .._base.numbers import Array, ieee, read_only, to_floats, to_fractions
@@ -44,6 +45,7 @@ _TURNS = (0.1, 0.4, 1.6, 6.4)  # seconds of searching; halving gets twice as man
 _LONGEST_HALVING = 60  # seconds that it may seem to need
 
 
+@short_fields
 @dataclass(frozen=True, eq=False)
 class Verdict:
     """What `verify` found. As a truth value it is `holds`.
@@ -181,7 +183,7 @@ def _verdict(network: Network, stated: Property, options: Options) -> Verdict:
                     own = options.for_part(f".{tally.done + 1}" if len(cases) > 1 else "")
                     rounded = partial(stated.rounded_case, tally.done)
                     if (x := _violation_in_turns(network, merged, case, proof, own, rounded)) is not None:
-                        return Verdict(False, read_only(x))
+                        return Verdict(False, brief(read_only(x)))
                 tally.done += 1
                 if tally.done < len(cases):
                     poll()

@@ -3,6 +3,7 @@
 import os
 
 from .._base.arguments import flag
+from .._base.display import shown_briefly
 from .._base.errors import FormatError, UnsupportedError
 from .._geometry.box import Box
 from .._geometry.polyhedron import Polyhedron
@@ -117,6 +118,7 @@ def load_domain(path: PathLike, *, normalize: bool = True) -> Box | Polyhedron |
     return domains[0]
 
 
+@shown_briefly
 def load_domains(path: PathLike, *, normalize: bool = True) -> list[Box | Polyhedron | None]:
     """Read the convex sets of inputs whose union a ``.vnnlib`` property speaks of, in the file's order.
 

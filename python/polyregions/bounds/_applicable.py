@@ -9,6 +9,7 @@ from math import comb, prod
 from typing import Any, Literal, TypeAlias
 
 from .._base.arguments import Real, assume, real
+from .._base.display import short_fields
 from .._base.errors import InvalidInputError
 from .._base.numbers import to_fractions
 from .._geometry.box import Box
@@ -24,6 +25,7 @@ Quantity: TypeAlias = Literal[
 Kind: TypeAlias = Literal["upper", "generic upper", "generic lower", "attainable", "mean upper", "growth"]
 
 
+@short_fields
 @dataclass(frozen=True)
 class Bound:
     """One row of a `Table`.

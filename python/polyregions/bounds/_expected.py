@@ -5,10 +5,12 @@ from fractions import Fraction
 from math import comb, factorial
 
 from .._base.arguments import Real, assume, integer, real
+from .._base.display import shown_briefly
 from .._base.numbers import to_float
 from ._patterns import boundary_subpatterns, subpatterns, subpatterns_up_to
 
 
+@shown_briefly
 def expected_regions(
     *, inputs: int, units: int, rank: int, c_grad: Real, c_bias: Real, codim: int = 0
 ) -> Real:
@@ -45,6 +47,7 @@ def expected_regions(
     return like(scale * growth(inputs, units, rank), c_grad, c_bias)
 
 
+@shown_briefly
 def expected_regions_in_cube(
     *, inputs: int, units: int, rank: int, side: Real, c_grad: Real, c_bias: Real, codim: int = 0
 ) -> Real:
@@ -71,6 +74,7 @@ def expected_regions_in_cube(
     return like(total * reach**codim, side, c_grad, c_bias)
 
 
+@shown_briefly
 def expected_locus_volume(
     *, units: int, rank: int, c_grad: Real, c_bias: Real, codim: int = 1, simplified: bool = False
 ) -> Real:
@@ -90,6 +94,7 @@ def expected_locus_volume(
     return like((2 * _g(c_grad, c_bias)) ** codim * ties, c_grad, c_bias)
 
 
+@shown_briefly
 def expected_boundary_pieces(
     *, inputs: int, units: int, rank: int, classes: int, c_grad: Real, c_bias: Real
 ) -> Real:
@@ -112,6 +117,7 @@ def expected_boundary_pieces(
     return like(scale * pairs * growth(inputs - 1, units, rank), c_grad, c_bias)
 
 
+@shown_briefly
 def expected_boundary_faces(
     *, inputs: int, units: int, rank: int, classes: int, c_grad: Real, c_bias: Real, codim: int = 1
 ) -> Real:
@@ -139,6 +145,7 @@ def expected_boundary_faces(
     return like(scale * total / (2 * rank) ** codim / factorial(inputs), c_grad, c_bias)
 
 
+@shown_briefly
 def expected_boundary_volume(
     *,
     units: int,
@@ -164,6 +171,7 @@ def expected_boundary_volume(
     return like((2 * _g(c_grad, c_bias)) ** int(codim) * ties, c_grad, c_bias)
 
 
+@shown_briefly
 def expected_distance_to_boundary(
     *, inputs: int, classes: int, c_grad: Real, c_bias: Real, constant: Real
 ) -> Real:
@@ -185,6 +193,7 @@ def expected_distance_to_boundary(
     return like(value, c_grad, c_bias, constant)
 
 
+@shown_briefly
 def expected_zero_bias_regions(*, inputs: int, units: int, rank: int, constant: Real) -> Real:
     """Bound the mean number of regions, on the whole space, of a network with zero biases.
 
@@ -205,6 +214,7 @@ def expected_zero_bias_regions(*, inputs: int, units: int, rank: int, constant: 
     return like(2 * inputs * scale * growth(inputs - 1, units, rank), constant)
 
 
+@shown_briefly
 def relu_expected_regions(*, inputs: int, units: int, c_grad: Real, c_bias: Real, codim: int = 0) -> Real:
     """Bound the mean number of r-partial regions of a ReLU network per unit volume (Hanin and Rolnick 2019).
 
@@ -223,6 +233,7 @@ def relu_expected_regions(*, inputs: int, units: int, c_grad: Real, c_bias: Real
     return like((32 * _g(c_grad, c_bias)) ** inputs * growth(inputs, units, None) / 2**codim, c_grad, c_bias)
 
 
+@shown_briefly
 def relu_expected_locus_volume(*, units: int, c_grad: Real, c_bias: Real, codim: int = 1) -> Real:
     """Bound the mean volume of a ReLU network's locus, per unit volume (Hanin and Rolnick 2019).
 
@@ -237,6 +248,7 @@ def relu_expected_locus_volume(*, units: int, c_grad: Real, c_bias: Real, codim:
     return expected_locus_volume(units=units, rank=2, codim=codim, c_grad=c_grad, c_bias=c_bias)
 
 
+@shown_briefly
 def region_growth(*, inputs: int, units: int, rank: int | None = None) -> int | Fraction:
     """Return ``N^n / n!``, the term that experiments compare numbers of regions with. It is not a bound.
 
@@ -251,6 +263,7 @@ def region_growth(*, inputs: int, units: int, rank: int | None = None) -> int | 
     return _whole_if_possible(growth(integer("inputs", inputs), units, rank))
 
 
+@shown_briefly
 def boundary_growth(*, inputs: int, units: int, rank: int | None = None) -> int | Fraction:
     """Return `region_growth` for one input fewer, which boundary pieces follow. It is not a bound.
 

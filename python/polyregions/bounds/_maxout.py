@@ -6,9 +6,11 @@ from itertools import accumulate
 from math import comb, prod
 
 from .._base.arguments import assume, integer, integers, listed
+from .._base.display import shown_briefly
 from ._combinatorics import binomials, product
 
 
+@shown_briefly
 def max_layer_regions(*, inputs: int, units: int, rank: int) -> int:
     """Return the most regions that one maxout layer can have (Tseran and Montufar 2021, Theorem 21).
 
@@ -25,6 +27,7 @@ def max_layer_regions(*, inputs: int, units: int, rank: int) -> int:
     return sum(binomials(integer("units", units), integer("inputs", inputs), integer("rank", rank) - 1))
 
 
+@shown_briefly
 def max_mixed_layer_regions(*, inputs: int, ranks: Sequence[int]) -> int:
     """Return the most regions of one layer whose units have the given `ranks`.
 
@@ -44,6 +47,7 @@ def max_mixed_layer_regions(*, inputs: int, ranks: Sequence[int]) -> int:
     return sum(terms)
 
 
+@shown_briefly
 def regions_upper_bound(*, inputs: int, widths: Sequence[int], rank: int) -> int:
     """Bound the regions of every maxout network of this architecture (Tseran and Montufar 2021, Theorem 21).
 
@@ -64,6 +68,7 @@ def regions_upper_bound(*, inputs: int, widths: Sequence[int], rank: int) -> int
     )
 
 
+@shown_briefly
 def attainable_regions(*, inputs: int, widths: Sequence[int], rank: int, blocks: int | None = None) -> int:
     """Return a number of linear regions that some maxout network of this architecture has.
 
@@ -88,6 +93,7 @@ def attainable_regions(*, inputs: int, widths: Sequence[int], rank: int, blocks:
     return int(prod(width // blocks * (rank - 1) + 1 for width in widths) ** blocks)
 
 
+@shown_briefly
 def zigzag_regions(*, widths: Sequence[int], block_ranks: Sequence[Sequence[int]]) -> int:
     """Return the linear regions of a zig-zag network whose blocks use only some of their features.
 
@@ -107,6 +113,7 @@ def zigzag_regions(*, widths: Sequence[int], block_ranks: Sequence[Sequence[int]
     return prod(width // blocks * (k - 1) + 1 for width, row in zip(widths, rows, strict=True) for k in row)
 
 
+@shown_briefly
 def generic_min_regions(*, inputs: int, units: int) -> int:
     """Return the fewest regions of almost every maxout network (Tseran and Montufar 2021, Theorem 8).
 
@@ -123,6 +130,7 @@ def generic_min_regions(*, inputs: int, units: int) -> int:
     return max_layer_regions(inputs=inputs, units=units, rank=2)
 
 
+@shown_briefly
 def generic_min_bounded_regions(*, inputs: int, units: int) -> int:
     """Return ``C(units - 1, inputs)``, the fewest bounded regions of almost every maxout network.
 
@@ -138,6 +146,7 @@ def generic_min_bounded_regions(*, inputs: int, units: int) -> int:
     return comb(integer("units", units) - 1, integer("inputs", inputs))
 
 
+@shown_briefly
 def generic_min_unbounded_regions(*, inputs: int, units: int) -> int:
     """Return the fewest unbounded regions of almost every maxout layer of rank 2 or more.
 
@@ -153,6 +162,7 @@ def generic_min_unbounded_regions(*, inputs: int, units: int) -> int:
     return 2 * sum(binomials(integer("units", units) - 1, integer("inputs", inputs) - 1))
 
 
+@shown_briefly
 def max_affine_boundary_pieces(*, inputs: int, classes: int) -> int:
     """Return the most boundary pieces that an affine classifier with M `classes` has on a cube.
 
@@ -172,6 +182,7 @@ def max_affine_boundary_pieces(*, inputs: int, classes: int) -> int:
     return 3 * classes - 6 if inputs == 2 and classes >= 3 else comb(classes, 2)
 
 
+@shown_briefly
 def attainable_boundary_pieces(
     *, inputs: int, widths: Sequence[int], rank: int, classes: int, blocks: int | None = None
 ) -> int:

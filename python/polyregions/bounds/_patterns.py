@@ -4,9 +4,11 @@ from collections.abc import Callable
 from math import comb
 
 from .._base.arguments import assume, flag, integer
+from .._base.display import shown_briefly
 from ._combinatorics import binomials, power
 
 
+@shown_briefly
 def patterns(*, units: int, rank: int, codim: int = 0, simplified: bool = False) -> int:
     """Return the number of r-partial activation patterns (Tseran and Montufar 2021, Proposition 14).
 
@@ -34,6 +36,7 @@ def patterns(*, units: int, rank: int, codim: int = 0, simplified: bool = False)
     return _count_by_ties(units, rank, codim, untied=rank)[codim]
 
 
+@shown_briefly
 def subpatterns(*, units: int, rank: int, codim: int = 0, simplified: bool = False) -> int:
     """Return the number of r-partial sub-patterns: the ties of a pattern, with the other units left free.
 
@@ -52,6 +55,7 @@ def subpatterns(*, units: int, rank: int, codim: int = 0, simplified: bool = Fal
     return subpatterns_up_to(units, rank, codim)[codim]
 
 
+@shown_briefly
 def boundary_patterns(
     *, units: int, rank: int, classes: int, codim: int = 1, simplified: bool = False
 ) -> int:
@@ -69,6 +73,7 @@ def boundary_patterns(
     return _on_boundary(patterns, units, rank, classes, codim, simplified)
 
 
+@shown_briefly
 def boundary_subpatterns(
     *, units: int, rank: int, classes: int, codim: int = 1, simplified: bool = False
 ) -> int:

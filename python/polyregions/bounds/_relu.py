@@ -5,10 +5,12 @@ from itertools import accumulate
 from math import prod
 
 from .._base.arguments import assume, integer, integers
+from .._base.display import shown_briefly
 from . import _maxout
 from ._combinatorics import binomials
 
 
+@shown_briefly
 def relu_layer_regions(*, inputs: int, units: int) -> int:
     """Return the most regions of one ReLU layer, which a generic layer attains (Zaslavsky 1975).
 
@@ -23,6 +25,7 @@ def relu_layer_regions(*, inputs: int, units: int) -> int:
     return _maxout.max_layer_regions(inputs=inputs, units=units, rank=2)
 
 
+@shown_briefly
 def relu_layer_bounded_regions(*, inputs: int, units: int) -> int:
     """Return ``C(units - 1, inputs)``, the most bounded regions of one ReLU layer (Zaslavsky 1975).
 
@@ -37,6 +40,7 @@ def relu_layer_bounded_regions(*, inputs: int, units: int) -> int:
     return _maxout.generic_min_bounded_regions(inputs=inputs, units=units)
 
 
+@shown_briefly
 def relu_zero_bias_layer_regions(*, inputs: int, units: int) -> int:
     """Return the most regions of one ReLU or rank-2 layer with zero biases; generic weights attain it.
 
@@ -51,6 +55,7 @@ def relu_zero_bias_layer_regions(*, inputs: int, units: int) -> int:
     return _maxout.generic_min_unbounded_regions(inputs=inputs, units=units)
 
 
+@shown_briefly
 def relu_attainable_regions(*, inputs: int, widths: Sequence[int]) -> int:
     """Return a number of regions that some ReLU network of this architecture reaches (Montufar et al. 2014).
 
@@ -83,6 +88,7 @@ def checked_zigzag(inputs: int, widths: Sequence[int]) -> tuple[int, list[int]]:
     return inputs, widths
 
 
+@shown_briefly
 def relu_zigzag_regions(*, inputs: int, widths: Sequence[int]) -> int:
     """Return the regions of `constructions.relu_zigzag`, a lower bound on the most (Serra et al. 2018).
 
@@ -100,6 +106,7 @@ def relu_zigzag_regions(*, inputs: int, widths: Sequence[int]) -> int:
     return folds * relu_layer_regions(inputs=inputs, units=widths[-1])
 
 
+@shown_briefly
 def relu_montufar_bound(*, inputs: int, widths: Sequence[int]) -> int:
     """Bound the regions of every ReLU network of this architecture (Montufar 2017).
 
@@ -115,6 +122,7 @@ def relu_montufar_bound(*, inputs: int, widths: Sequence[int]) -> int:
     return _maxout.regions_upper_bound(inputs=inputs, widths=widths, rank=2)
 
 
+@shown_briefly
 def relu_serra_bound(*, inputs: int, widths: Sequence[int]) -> int:
     """Bound the regions of every ReLU network of this architecture (Serra et al. 2018).
 

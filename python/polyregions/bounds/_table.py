@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from typing import Any, get_args
 
 from .._base.arguments import Real, assume, flag
+from .._base.display import Grid, short
 from .._base.errors import InvalidInputError
 from .._geometry.chart import Domain
 from .._network.network import Network, check_network
@@ -21,12 +21,11 @@ _QUESTIONS: dict[Quantity, Callable[..., Real]] = {
     "locus volume": locus_volume,
     "boundary volume": boundary_volume,
 }
-_LONGEST_INTEGER = 10**15  # to print in full
 
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """The result of `table`. It prints as text, with long numbers rounded to four digits.
+    """The result of `table`. It shows as a table, with long numbers rounded to four digits.
 
     Attributes
     ----------
@@ -46,18 +45,21 @@ class Table:
     rows: tuple[Bound, ...]
     counts: Mapping[str, Real]
 
-    def __repr__(self) -> str:
-        lines = [("quantity", "kind", "value", "source")]
+    def _grid(self) -> Grid:
+        lines = []
         for quantity in dict.fromkeys(row.quantity for row in self.rows):
             if quantity in self.counts:
                 lines.append((quantity, "this network", _text(self.counts[quantity]), ""))
             lines += [
                 (quantity, r.kind, _text(r.value), r.source) for r in self.rows if r.quantity == quantity
             ]
-        a, b, c, _ = (max(map(len, column)) for column in zip(*lines, strict=True))
-        return "\n".join(
-            f"{q:{a}}  {kind:{b}}  {value:>{c}}  {source}".rstrip() for q, kind, value, source in lines
-        )
+        return Grid(("quantity", "kind", "value", "source"), lines, left=(0, 1, 3))
+
+    def __repr__(self) -> str:
+        return self._grid().text()
+
+    def _repr_html_(self) -> str:
+        return self._grid().html()
 
 
 def table(
@@ -122,10 +124,5 @@ def table(
 
 
 def _text(value: Real) -> str:
-    if isinstance(value, float):
-        return f"{value:.4g}"
-    if value.denominator == 1 and value < _LONGEST_INTEGER:
-        return f"{value.numerator:,}"
-    # Neither float nor str takes an integer of thousands of digits.
-    context = Context(prec=4, Emax=MAX_EMAX, Emin=MIN_EMIN)
-    return f"{context.divide(Decimal(value.numerator), Decimal(value.denominator)):g}"
+    text = short(value, digits=4)
+    return f"{int(text):,}" if text.isdigit() else text

@@ -21,6 +21,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .._base.display import plain
+
 Identity: TypeAlias = dict[str, str]  # the digest of each part, under its name in a message
 
 BYTECODE = sys.implementation.cache_tag  # digests of code can be compared only where this is the same
@@ -57,6 +59,7 @@ class _Digests:
         self._seen: dict[int, tuple[Any, str]] = {}  # with the value, so that its id is not used again
 
     def of(self, value: Any) -> str:
+        value = plain(value)
         if type(value) in (type(None), bool, float, complex, str):
             return repr(value)
         if type(value) is int:

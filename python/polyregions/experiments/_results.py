@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from .._base.display import Grid, listing, short
 from .._base.errors import InvalidInputError
 from .._base.extras import require
 from .._base.numbers import Array, Floats, to_float
@@ -88,14 +89,15 @@ class Results:
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Results) else NotImplemented
 
+    def _grid(self) -> Grid:
+        rows = [[_shown(row.get(name)) for name in self.columns] for row in self._rows[:_SHOWN_ROWS]]
+        return Grid(self.columns, rows, note=f"... {len(self):,} rows in all" * (len(self) > _SHOWN_ROWS))
+
     def __repr__(self) -> str:
-        if not self._rows:
-            return "Results([])"
-        lines = [list(self.columns)]
-        lines += [[_shown(row.get(name)) for name in self.columns] for row in self._rows[:_SHOWN_ROWS]]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        text = "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
-        return text + (f"\n... {len(self):,} rows in all" if len(self) > _SHOWN_ROWS else "")
+        return self._grid().text() if self._rows else "Results([])"
+
+    def _repr_html_(self) -> str | None:
+        return self._grid().html() if self._rows else None
 
     def where(self, **values: Any) -> "Results":
         """The rows with these values.
@@ -118,7 +120,7 @@ class Results:
         --------
         >>> Results([{"rank": 2, "regions": n} for n in (5, 6, 7)]).summary("regions", by="rank")
         rank  quantity  count  mean  std  min  max
-           2   regions      3     6    1    5    7
+           2   regions      3   6.0  1.0  5.0  7.0
         """
         rows = []
         for key, group in self._groups(_names(by)).items():
@@ -222,6 +224,6 @@ def _csv_line(values: Iterable[Any]) -> str:
 
 
 def _shown(value: Any) -> str:
-    if isinstance(value, float | Fraction):
-        return f"{to_float(value):.6g}"
-    return "None" if value is None else to_text(value)
+    if isinstance(value, tuple):
+        return listing(map(_shown, value), len(value), between=" ")
+    return short(value, digits=6) if isinstance(value, int | float | Fraction | None) else to_text(value)

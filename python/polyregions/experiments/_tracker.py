@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from .._base.arguments import assume
+from .._base.display import counted, short
 from .._base.numbers import Array, exact_array
 from .._geometry.chart import Domain
 from .._network.network import Network
@@ -130,5 +131,5 @@ class Tracker:
         return Results(self._rows)
 
     def __repr__(self) -> str:
-        rows = len(self._rows)
-        return f"<Tracker of {[*self._quantities, *self._points]}, with {rows:,} row{'s' * (rows != 1)}>"
+        names = short([*self._quantities, *self._points])
+        return f"<Tracker of {names}, with {counted(len(self._rows), 'row')}>"

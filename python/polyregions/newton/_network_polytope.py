@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base.display import shown_briefly
 from .._base.numbers import Array, to_fractions, to_integer
 from .._geometry.chart import Vector
 from .._geometry.double_description import DEFAULT_LIMIT, checked_limit, too_many
@@ -60,13 +61,16 @@ class NetworkPolytope(NewtonPolytope):
             )
         return self._maps[upper]
 
+    @shown_briefly
     def vertices(self, *, limit: int | None = DEFAULT_LIMIT) -> Array:
         lower = ((*w, -b) for *w, b in self._found(False, limit).distinct)
         return self._sorted(list({*self._found(True, limit).distinct, *lower}))
 
+    @shown_briefly
     def upper_vertices(self, *, limit: int | None = DEFAULT_LIMIT) -> Array:
         return self._sorted(list(self._found(True, limit).distinct))
 
+    @shown_briefly
     def upper_faces(
         self, dimension: int | None = None, *, limit: int | None = DEFAULT_LIMIT
     ) -> list[UpperFace]:

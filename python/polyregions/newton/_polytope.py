@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import _core
 from .._algebra.elimination import dot, integer_direction, negated, reduced_echelon
+from .._base.display import shown_briefly
 from .._base.errors import InvalidInputError
 from .._base.immutable import Immutable
 from .._base.numbers import Array, to_fraction, to_integer, to_integers
@@ -73,6 +74,7 @@ class NewtonPolytope(Immutable):
         """The polytope of each unit, times its output weight. The function's affine part shifts their sum."""
         return tuple(map(NewtonPolytope, self._summands))
 
+    @shown_briefly
     def vertices(self, *, limit: int | None = DEFAULT_LIMIT) -> Array:
         """All vertices ``(*w, b)``, sorted, as rows of Fractions.
 
@@ -84,6 +86,7 @@ class NewtonPolytope(Immutable):
         """
         return self._sorted(self._points(self._sum(False, limit)))
 
+    @shown_briefly
     def upper_vertices(self, *, limit: int | None = DEFAULT_LIMIT) -> Array:
         """The affine pieces ``(*w, b)`` of the function, one for each region, sorted, as rows of Fractions.
 
@@ -95,6 +98,7 @@ class NewtonPolytope(Immutable):
         """
         return self._sorted(self._points(self._sum(True, limit)))
 
+    @shown_briefly
     def upper_faces(
         self, dimension: int | None = None, *, limit: int | None = DEFAULT_LIMIT
     ) -> list["UpperFace"]:
@@ -270,11 +274,13 @@ class UpperFace(Immutable):
         return tuple(self._witness.interior_point)
 
     @property
+    @shown_briefly
     def vertices(self) -> Array:
         """Its vertices ``(*w, b)``, sorted, as rows of Fractions."""
         return fraction_rows(self._points, len(self._points[0]))
 
     @property
+    @shown_briefly
     def region_point(self) -> Array:
         """An input in the relative interior of its `region`, as Fractions."""
         point: Array = fraction_rows([self._input], len(self._input))[0]

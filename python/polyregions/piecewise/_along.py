@@ -1,6 +1,7 @@
 """A network along a line."""
 
 from .. import _core
+from .._base.display import shown_briefly
 from .._base.errors import InvalidInputError
 from .._base.numbers import to_integer
 from .._geometry.chart import Domain
@@ -49,6 +50,7 @@ def from_network(
     return from_outputs(network, domain, limit=limit)[output]
 
 
+@shown_briefly
 def from_outputs(
     network: Network, domain: Domain | None = None, *, limit: int | None = DEFAULT_LIMIT
 ) -> list[Function]:

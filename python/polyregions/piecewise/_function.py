@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import pairwise
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from .. import _core
+from .._base.display import brief, counted, fits_in_code, short_fields, shown_briefly
 from .._base.errors import InvalidInputError, RegionLimitError
 from .._base.numbers import exact_array, to_fraction, to_fractions, to_integer
 from .._base.results import Range
@@ -26,13 +27,14 @@ DEFAULT_LIMIT = 2**23
 _PRINTED_BREAKPOINTS = 12
 
 
+@short_fields
 class Piece(NamedTuple):
     """A function is ``slope * x + intercept`` from ``lower`` to ``upper``. Infinite ends are floats.
 
     Examples
     --------
     >>> Function([0], [0], right_slope=1).pieces()[1]
-    Piece(lower=Fraction(0, 1), upper=inf, slope=Fraction(1, 1), intercept=Fraction(0, 1))
+    Piece(lower=0, upper=inf, slope=1, intercept=0)
     """
 
     lower: Fraction | float
@@ -101,6 +103,7 @@ class Function:
         rate = to_fraction(slope, "slope")
         return wrap(_core.piecewise_interpolate([0], [to_fraction(intercept, "intercept")], rate, rate))
 
+    @shown_briefly
     def __call__(self, x: Any) -> Any:
         """The exact value: a Fraction for a number, and an array of Fractions for an array."""
         points = to_fractions(exact_array(x, "x"))
@@ -113,7 +116,7 @@ class Function:
     @cached_property
     def _corners(self) -> tuple[tuple[Fraction, ...], tuple[Fraction, ...], Fraction, Fraction]:
         xs, ys, left_slope, right_slope = _core.piecewise_corners(self._native)
-        return tuple(xs), tuple(ys), left_slope, right_slope
+        return brief(tuple(xs)), brief(tuple(ys)), left_slope, right_slope
 
     @property
     def breakpoints(self) -> tuple[Fraction, ...]:
@@ -125,6 +128,7 @@ class Function:
         """The value at each breakpoint."""
         return self._corners[1]
 
+    @shown_briefly
     def pieces(self, interval: Interval = None) -> list[Piece]:
         """The pieces that meet the interior of the interval, from the left, clipped to it.
 
@@ -149,6 +153,7 @@ class Function:
         """
         return _core.piecewise_count_pieces(self._native, _interval(interval))
 
+    @shown_briefly
     def crossings(self, other: "Function | Scalar" = 0, interval: Interval = None) -> list[Fraction]:
         """The points, increasing, where the function passes from one side of ``other`` to the other side.
 
@@ -173,17 +178,19 @@ class Function:
         """
         return _core.piecewise_count_sign_changes(self._minus(other), _interval(interval))
 
+    @shown_briefly
     def range(self, interval: Interval = None) -> Range[Fraction | float]:
         """The least and the greatest value on the closed interval; an infinite float where there is none.
 
         Examples
         --------
         >>> abs(Function.affine(1)).range()
-        Range(lower=Fraction(0, 1), upper=inf)
+        Range(lower=0, upper=inf)
         """
         least, greatest = _core.piecewise_extremes(self._native, _interval(interval))
         return Range(_or(least, -math.inf), _or(greatest, math.inf))
 
+    @shown_briefly
     def l1_distance(self, other: "Function | Scalar", interval: Interval = None) -> Fraction | float:
         """The integral of ``abs(self - other)`` over the interval: a Fraction, or ``math.inf``.
 
@@ -194,6 +201,7 @@ class Function:
         """
         return _or(_core.piecewise_l1_norm(self._minus(other), _interval(interval)), math.inf)
 
+    @shown_briefly
     def sup_distance(self, other: "Function | Scalar", interval: Interval = None) -> Fraction | float:
         """The greatest value of ``abs(self - other)`` on the closed interval: a Fraction, or ``math.inf``.
 
@@ -290,10 +298,9 @@ class Function:
 
     def __repr__(self) -> str:
         count = self.count_pieces()
-        if count <= _PRINTED_BREAKPOINTS + 1:
-            with suppress(ValueError):  # Python refuses to print very long integers
-                return self._source()
-        return f"<Function of {count} piece{'s' * (count > 1)}>"
+        if count <= _PRINTED_BREAKPOINTS + 1 and all(map(fits_in_code, [*self._corners, self(0)])):
+            return self._source()
+        return f"<Function of {counted(count, 'piece')}>"
 
     def _source(self) -> str:
         xs, ys, left_slope, right_slope = self._corners

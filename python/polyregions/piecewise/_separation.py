@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from .. import _core
+from .._base.display import counted, short, shown_briefly
 from .._base.errors import InvalidInputError, RegionLimitError
-from .._base.numbers import to_float, to_integer
+from .._base.numbers import to_integer
 from .._geometry.box import Box
 from .._network.layers import Linear
 from .._network.network import Network, check_network
@@ -43,6 +44,7 @@ def tent(iterations: int = 1, *, limit: int | None = DEFAULT_LIMIT) -> Function:
     return result
 
 
+@shown_briefly
 def tent_distance(function: Function | Scalar, iterations: int) -> Fraction:
     """The integral over [0, 1] of ``abs(function - tent(iterations))``.
 
@@ -57,6 +59,7 @@ def tent_distance(function: Function | Scalar, iterations: int) -> Fraction:
     return _core.piecewise_tent_distance(native_of(function), _checked_iterations(iterations))
 
 
+@shown_briefly
 def tent_distance_bound(pieces: int, iterations: int) -> Fraction:
     """A lower bound on `tent_distance` for every continuous function with at most so many pieces on [0, 1].
 
@@ -103,9 +106,9 @@ class Separation:
 
     def __repr__(self) -> str:
         return (
-            f"<Separation from tent({self.iterations}): distance {to_float(self.distance):.4g}, "
-            f"lower bound {float(self.lower_bound):.4g} for {self.pieces} piece{'s' * (self.pieces > 1)}, "
-            f"{float(self.architecture_bound):.4g} for the architecture>"
+            f"<Separation from tent({self.iterations}): distance {short(self.distance)}, "
+            f"lower bound {short(self.lower_bound)} for {counted(self.pieces, 'piece')}, "
+            f"{short(self.architecture_bound)} for the architecture>"
         )
 
 
@@ -131,7 +134,7 @@ def separation(
     --------
     >>> import polyregions as pr
     >>> separation(pr.Network([pr.ReLU([[2], [4]], [0, -2]), pr.Linear([[1, -1]])]))
-    <Separation from tent(4): distance 0.3333, lower bound 0.07812 for 2 pieces, 0.0625 for the architecture>
+    <Separation from tent(4): distance 1/3, lower bound 5/64 for 2 pieces, 1/16 for the architecture>
     """
     if (check_network(network).inputs, network.outputs) != (1, 1):
         raise InvalidInputError(

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from .._base.arguments import assume, integers
 from .._base.errors import InvalidInputError
-from .._network.layers import LONGEST_REPR, Abs, Layer, LeakyReLU, Linear, Maxout, PiecewiseLinear, ReLU
+from .._network.layers import Abs, Layer, LeakyReLU, Linear, Maxout, PiecewiseLinear, ReLU, prints_as_code
 from .._network.network import Network
 from ._numbers import Entries, Flavor, Mode, Number, Numbers, RowRecipe, afresh, flavors_of, relate, survivors
 from ._sizes import Limits, Size, limits
@@ -88,7 +88,7 @@ def networks(
         if last is not None:
             builder.draw_layer(last)
         network = Network(builder.layers)
-        if sum(layer._parameters for layer in network) > LONGEST_REPR and currently_in_test_context():
+        if not prints_as_code(network.layers) and currently_in_test_context():
             note(_InFull(network))
         return network
 
