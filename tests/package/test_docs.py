@@ -5,10 +5,13 @@ import importlib
 import os
 import pkgutil
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import nbclient
+import nbformat
 import polyregions
 import pytest
 
@@ -46,7 +49,11 @@ def test_only_the_python_blocks_are_kept():
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if script_of(page.read_text(encoding="utf-8")).strip()],
+    [
+        page
+        for page in PAGES
+        if script_of(page.read_text(encoding="utf-8")).strip() and page.name != "tutorial.md"
+    ],
     ids=lambda page: str(page.relative_to(ROOT)),
 )
 def test_page(page, tmp_path):
@@ -57,6 +64,28 @@ def test_page(page, tmp_path):
         [sys.executable, script], cwd=tmp_path, env=environment, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr
+
+
+def test_the_tutorial_as_a_notebook(tmp_path, monkeypatch):
+    notebook = runpy.run_path(ROOT / "tools" / "tutorial_notebook.py")["notebook"]()
+    nbformat.validate(notebook)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    assert "\n".join(cell.source for cell in code).split() == script_of(page).split()
+    assert not any("](" in cell.source for cell in notebook.cells)  # a download has no manual beside it
+
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    for name in "IPYTHONDIR", "JUPYTER_DATA_DIR":  # or the user's own start-up files and kernels would run
+        monkeypatch.setenv(name, str(tmp_path))
+    nbclient.execute(notebook, cwd=tmp_path, timeout=600)
+
+    outputs = [output for cell in code for output in cell.outputs]
+    count, distance, volume = "".join(o.text for o in outputs if o.get("name") == "stdout").split()
+    assert int(count) == pytest.approx(10_000, rel=0.3)
+    assert [float(distance), float(volume)] == pytest.approx([0.40, 0.78], abs=0.04)
+    network, regions, optimum, mesh = (output.data for output in outputs if "data" in output)
+    assert ">ReLU</td>" in network["text/html"] and "image/png" in regions and "image/png" in mesh
+    assert re.fullmatch(r"Optimum\(value=≈\S+, point=\[.{,50}\]\)", optimum["text/plain"])
 
 
 def docstring_examples():
