@@ -11,8 +11,16 @@ class SpelledOut(griffe.Extension):
         if any(decorator.callable_path.endswith(".spelled_out") for decorator in func.decorators):
             for variant in func, *(func.overloads or ()):
                 *parameters, packed = variant.parameters
-                keywords = func.modules_collection[packed.annotation.slice.canonical_path]
-                variant.parameters = griffe.Parameters(*parameters, *parameters_of(keywords))
+                if str(packed.annotation) == "KeywordsAndStyle":
+                    path, rest, packed.annotation = (
+                        "polyregions._search.keywords.ListingKeywords",
+                        [packed],
+                        "Any",
+                    )
+                else:
+                    path, rest = packed.annotation.slice.canonical_path, []
+                keywords = parameters_of(func.modules_collection[path])
+                variant.parameters = griffe.Parameters(*parameters, *keywords, *rest)
 
 
 def parameters_of(typed_dict):

@@ -15,6 +15,7 @@ from .._geometry.box import Box
 from .._geometry.chart import chart_of
 from .._network.network import Network
 from ..piecewise import Function
+from ..piecewise._function import DEFAULT_LIMIT
 from . import _style
 
 _MOST_MARKED = 64  # breakpoints; more marks would hide the graph
@@ -26,6 +27,7 @@ def function(
     *,
     output: int | None = None,
     ax: Axes | None = None,
+    limit: int | None = DEFAULT_LIMIT,
     **style: Any,
 ) -> list[Line2D]:
     """Draw the graph of a function of one variable, or of a network along a line.
@@ -42,6 +44,8 @@ def function(
         Which output of a network to draw. By default all, in the colours of their classes.
     ax : Axes, optional
         By default, those of a new figure.
+    limit : int or None
+        For a network, as for `piecewise.from_network`.
     **style
         For Matplotlib's ``plot``, such as `color`, `label` or ``marker=""``.
 
@@ -63,7 +67,7 @@ def function(
                 f"an interval is a pair (lower, upper), but this has {len(domain)} entries"
             )
         domain = Box([domain[0]], [domain[1]])
-    functions = _functions(source, domain, output)
+    functions = _functions(source, domain, output, limit)
     ends = _ends(domain, source.inputs if isinstance(source, Network) else 1, functions)
     ax = _style.axes(ax)
     lines = []
@@ -82,11 +86,13 @@ def function(
     return lines
 
 
-def _functions(source: Function | Network, domain: Any, output: int | None) -> list[Function]:
+def _functions(
+    source: Function | Network, domain: Any, output: int | None, limit: int | None
+) -> list[Function]:
     if isinstance(source, Network):
         if output is None:
-            return piecewise.from_outputs(source, domain)
-        return [piecewise.from_network(source, domain, output=output)]
+            return piecewise.from_outputs(source, domain, limit=limit)
+        return [piecewise.from_network(source, domain, output=output, limit=limit)]
     if not isinstance(source, Function):
         raise InvalidInputError(f"expected a piecewise.Function or a Network, not {type(source).__name__}")
     if output is not None:

@@ -13,10 +13,10 @@ from .._base.arguments import listed
 from .._base.errors import InvalidInputError
 from .._base.numbers import Array, Floats, exact_array, to_floats
 from .._geometry.chart import Domain
-from . import _style
+from . import _lines, _style
 from ._plane import plane_of
 
-_THUMBNAIL = 30  # points
+_THUMBNAIL, _GAP = 30, 5  # points
 _SMALLEST_IMAGE = 5  # pixels a side
 
 
@@ -69,6 +69,8 @@ def anchors(
 ) -> list[Artist]:
     """Mark a few inputs, such as the three that define a slice, each with a name or a thumbnail.
 
+    A thumbnail keeps clear of the decision boundary where it can, and otherwise lies beneath it.
+
     Parameters
     ----------
     X : array_like
@@ -101,23 +103,53 @@ def anchors(
     if len(listed("names", names, allow_empty=True)) != len(places):
         raise InvalidInputError(f"there are {len(places)} anchors, but {len(names)} names")
     ax = _style.axes(ax)
-    dots: dict[str, Any] = {"s": 42, "facecolor": "white", "edgecolor": _style.INK, "lw": 1.3, "zorder": 6}
+    size, boundary = _style.size_of(ax), _boundary_points(ax)
+    side = _THUMBNAIL * size**0.5
+    dots: dict[str, Any] = {
+        "s": 42 * size,
+        "facecolor": "white",
+        "edgecolor": _style.INK,
+        "lw": 1.3,
+        "zorder": 6,
+    }
     artists: list[Artist] = [ax.scatter(*places.T, **dots)]
     for index, place in enumerate(places):
         outwards = np.where(place >= places.mean(axis=0), 1, -1)  # which keeps the space between them clear
+        if images is not None and len(boundary):
+            nearby = (ax.transData.transform(boundary) - ax.transData.transform(place)) * 72 / ax.figure.dpi
+            outwards = _clearest(outwards, nearby, side)
         tag = AnnotationBbox(
-            TextArea(str(names[index])) if images is None else _thumbnail(images[index]),
+            TextArea(str(names[index])) if images is None else _thumbnail(images[index], side),
             tuple(place),
-            xybox=tuple(7 * outwards),
+            xybox=tuple(_GAP * outwards),
             boxcoords="offset points",
             box_alignment=tuple((1 - outwards) / 2),
             pad=0.25 if images is None else 0.12,
             bboxprops={"edgecolor": _style.INK, "linewidth": 0.6},
-            zorder=5,
+            zorder=4.5,
         )
         tag.set_in_layout(False)
         artists.append(ax.add_artist(tag))
     return artists
+
+
+def _boundary_points(ax: Axes) -> Floats:
+    """Along any decision boundary that the axes show."""
+    paths = [
+        path for drawn in ax.collections if drawn.get_label() == _lines.LABEL for path in drawn.get_paths()
+    ]
+    ends = np.concatenate([np.empty((0, 2)), *(path.vertices for path in paths)])
+    return np.linspace(ends[::2], ends[1::2], 20).reshape(-1, 2)
+
+
+def _clearest(outwards: Array, obstacles: Floats, side: float) -> Array:
+    """The diagonal direction in which a square covers the fewest points; `outwards` if that is as good."""
+
+    def covered(direction: Array) -> int:
+        return int((abs(obstacles * direction - _GAP - side / 2) < 0.6 * side).all(axis=1).sum())
+
+    best: Array = min(outwards * np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]), key=covered)
+    return best
 
 
 def _classes(labels: Any, count: int) -> Array:
@@ -138,7 +170,7 @@ def _images(inputs: Floats) -> Floats | None:
     return scaled
 
 
-def _thumbnail(image: Floats) -> OffsetImage:
-    thumbnail = OffsetImage(image, zoom=_THUMBNAIL / max(image.shape), cmap="gray", interpolation="nearest")
+def _thumbnail(image: Floats, side: float) -> OffsetImage:
+    thumbnail = OffsetImage(image, zoom=side / max(image.shape), cmap="gray", interpolation="nearest")
     thumbnail.image.set_clim(0, 1)
     return thumbnail

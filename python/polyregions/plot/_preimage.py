@@ -1,8 +1,6 @@
 """Pictures of preimages in a plane."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,20 +11,16 @@ from matplotlib.path import Path
 from .._base.errors import InvalidInputError
 from .._base.numbers import Array, to_floats
 from .._questions.preimage_set import Preimage
+from .._questions.shapes import find_mesh
+from .._search.keywords import KeywordsAndStyle, spelled_out, take_keywords
+from .._search.options import Options
 from . import _style
 from ._plane import Plane
+from ._polygons import segment_paths
 
 
-def preimage(
-    preimage: Preimage,
-    *,
-    ax: Axes | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    **style: Any,
-) -> PathCollection:
+@spelled_out
+def preimage(preimage: Preimage, *, ax: Axes | None = None, **style: KeywordsAndStyle) -> PathCollection:
     """Draw a `Preimage` on a bounded domain of dimension 2. Its flat pieces are lines and dots.
 
     Parameters
@@ -41,7 +35,8 @@ def preimage(
     Returns
     -------
     PathCollection
-        Its three paths hold the polygons, the segments and the points.
+        Its three paths hold the polygons, the segments and the points. The polygons are the outlines of the
+        whole set, anticlockwise, and of its holes, clockwise.
 
     Examples
     --------
@@ -54,22 +49,29 @@ def preimage(
         raise InvalidInputError(
             f"this draws what preimage, decision_region or level_set gives, not {type(preimage).__name__}"
         )
-    plane = Plane(preimage.domain, preimage.network.inputs)
+    plane, options = Plane(preimage.domain, preimage.network.inputs), Options(**take_keywords(style))
+    _style.check_style(style)
     outline = to_floats(plane.corners())
+    mesh, is_solid = find_mesh(
+        preimage._searched, plane.domain, preimage._chart, plane.needed_rtol(), options
+    )
+    # Beside a solid, a curve comes twice, once in each direction.
+    _, twins, uses = np.unique(np.sort(mesh.segments), axis=0, return_inverse=True, return_counts=True)
+    encloses = is_solid & (uses[twins.ravel()] == 1)
+    curves = np.unique(np.sort(mesh.segments[~encloses]), axis=0)
+    dots = np.delete(mesh.vertices, mesh.segments.ravel(), axis=0)
     speck = np.ptp(outline, axis=0) * 1e-6  # Matplotlib leaves out a segment of no length, and its caps
-    shapes: dict[int, list[Path]] = {3: [], 2: [], 1: []}  # by their corners, with 3 for any polygon
-    for piece in preimage.pieces(threads=threads, progress=progress, timeout=timeout, limit=limit):
-        for part in piece.polyhedra:
-            corners = to_floats(np.array(list(_anticlockwise(part.vertices()[:, plane.frame.free]))))
-            ends = corners if len(corners) > 1 else np.array([corners[0], corners[0] + speck])
-            path = Path([*corners, corners[0]], closed=True) if len(corners) > 2 else Path(ends)
-            shapes[min(len(corners), 3)].append(path)
+    shapes = [
+        [Path(mesh.vertices[loop], closed=True) for loop in _loops(mesh.segments[encloses])],
+        segment_paths(mesh.vertices[curves]),
+        segment_paths(np.stack([dots, dots + speck], axis=1)),
+    ]
 
     style = normalize_kwargs(style, PathCollection)
     color, width = style.pop("color", "C0"), style.pop("linewidth", 1.5)
-    # Polygons get no outline, which would show their seams wherever they are translucent.
     defaults = {"facecolor": [color, "none", "none"], "edgecolor": color, "linewidth": [0, width, 3 * width]}
-    paths = [Path.make_compound_path(*paths) for paths in shapes.values()]
+    paths = [Path.make_compound_path(*paths) for paths in shapes]
+    paths[1].should_simplify = paths[2].should_simplify = False
     collection = PathCollection(paths, **{**defaults, "capstyle": "round", "snap": False, **style})
     ax = _style.axes(ax)
     ax.add_collection(collection, autolim=False)
@@ -77,8 +79,14 @@ def preimage(
     return collection
 
 
-def _anticlockwise(corners: Array) -> Iterator[tuple[Fraction, Fraction]]:
-    """From the leftmost corner of a convex polygon, the others follow in the order of their slopes."""
-    (x0, y0), *others = sorted(map(tuple, corners))
-    yield x0, y0
-    yield from sorted(others, key=lambda p: (1, 0) if p[0] == x0 else (0, (p[1] - y0) / (p[0] - x0)))
+def _loops(segments: Array) -> Iterator[list[int]]:
+    """Join segments into closed walks. As many must leave each vertex as reach it."""
+    tails, heads = segments.T
+    following = dict(zip(heads.argsort().tolist(), tails.argsort().tolist(), strict=True))
+    while following:
+        first, segment = following.popitem()
+        loop = [first]
+        while segment != first:
+            loop.append(segment)
+            segment = following.pop(segment)
+        yield tails[[*loop, first]].tolist()

@@ -20,7 +20,7 @@ from .._base.numbers import Floats, exact_array, to_integer
 from .._geometry.chart import Domain
 from .._network.network import Network
 from .._questions.partition import Partition
-from .._search.keywords import ListingKeywords, spelled_out
+from .._search.keywords import KeywordsAndStyle, ListingKeywords, spelled_out, take_keywords
 from . import _fills, _lines, _points, _style
 from ._files import Artists
 from ._tiling import Subject, Tiling
@@ -148,7 +148,7 @@ def regions(
     show_boundary = kind == "class" if boundary is None else boundary
 
     tiling = subject.decisions if kind == "class" or (kind is None and show_boundary) else subject.regions
-    curve = _lines.decision_boundary(subject.decisions, {}) if show_boundary else None
+    decisions = subject.decisions if show_boundary else None
     fill, caption = None, None
     if kind == "random":
         colors = _style.mosaic_colors(palette)
@@ -158,9 +158,13 @@ def regions(
         fill = _fills.by_group(tiling, tiling.classes, partial(_fills.class_fills, palette=palette))
     elif kind is not None:
         fill, caption = _by_number(tiling, color, output, scale)
-    lines = _lines.layered_edges(tiling) if edges == "layer" else _lines.plain_edges(tiling) if edges else []
 
-    ax = _draw(ax, tiling, [fill, *lines, curve])
+    ax = _fitted(ax, tiling)
+    size = _style.size_of(ax)
+    lines = (_lines.layered_edges if edges == "layer" else _lines.plain_edges)(tiling, size) if edges else []
+    curve = None if decisions is None else _lines.decision_boundary(decisions, size, {})
+    for collection in filter(None, [fill, *lines, curve]):
+        ax.add_collection(collection, autolim=False)
     marks = [] if anchors is None else _points.anchors(anchors, domain, ax=ax)
     key = colorbar = None
     if legend and fill is not None and caption is not None:
@@ -168,23 +172,22 @@ def regions(
         extend = "min" if kind == "area" and tiling.cells.volumes.min() < fill.norm.vmin else None
         colorbar = ax.figure.colorbar(fill, beside, extend=extend, label=caption)
     handles = _handles(tiling if kind == "class" else None, palette, lines if edges == "layer" else [])
+    if curve is not None and edges == "layer":
+        handles.append(Line2D([], [], color=_style.INK, linewidth=2, label="boundary"))
     if legend and handles:
         place = _ABOVE if colorbar else {**_BESIDE, "ncols": 1 + len(handles) // 17}
         key = ax.legend(handles=handles, **_LEGEND, **place)
     return Picture(ax, fill, lines, curve, marks, key, colorbar)
 
 
+@spelled_out
 def boundary(
     network: Network,
-    domain: Domain | None,
+    domain: Domain | None = None,
     *,
     classes: Iterable[int] | None = None,
     ax: Axes | None = None,
-    threads: int | None = None,
-    progress: bool | None = None,
-    timeout: float | None = None,
-    limit: int | None = None,
-    **style: Any,
+    **style: KeywordsAndStyle,
 ) -> PathCollection:
     """Draw the decision boundary alone: one segment for each piece that `count_boundary_pieces` counts.
 
@@ -193,7 +196,8 @@ def boundary(
     network, domain, classes, ax, threads, progress, timeout, limit
         As for `regions`.
     **style
-        For Matplotlib's collections, such as `color`, `linewidth` or `label`.
+        For Matplotlib's collections, such as `color`, `linewidth` or `label`. ``path_effects=[]`` leaves out
+        the white rim that sets the line apart from the edges.
 
     Examples
     --------
@@ -203,10 +207,12 @@ def boundary(
     >>> len(path.vertices) // 2
     4
     """
-    options = {"threads": threads, "progress": progress, "timeout": timeout, "limit": limit}
-    tiling = Subject(network, domain, classes, options).decisions
-    curve = _lines.decision_boundary(tiling, style)
-    _draw(ax, tiling, [curve])
+    subject = Subject(network, domain, classes, take_keywords(style))
+    _style.check_style(style)
+    tiling = subject.decisions
+    ax = _fitted(ax, tiling)
+    curve = _lines.decision_boundary(tiling, _style.size_of(ax), style)
+    ax.add_collection(curve, autolim=False)
     return curve
 
 
@@ -270,9 +276,7 @@ def _values(color: Any, count: int) -> Floats:
     return values
 
 
-def _draw(ax: Axes | None, tiling: Tiling, collections: list[PathCollection | None]) -> Axes:
+def _fitted(ax: Axes | None, tiling: Tiling) -> Axes:
     ax = _style.axes(ax)
-    for collection in filter(None, collections):
-        ax.add_collection(collection, autolim=False)
     tiling.plane.fit(ax, tiling.polygons.vertices)
     return ax

@@ -1,6 +1,7 @@
 """Colours and axes that all pictures share."""
 
 import colorsys
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -8,6 +9,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
+from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.ticker import MaxNLocator
 
@@ -30,6 +32,7 @@ _CLASSES = (
     "#b3b326",
     "#2bb5d1",
 )
+_USUAL_INCHES = 3
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly round a circle, however many there are
 
 
@@ -42,6 +45,11 @@ def axes(ax: Axes | None, **subplot: Any) -> Axes:
     if not isinstance(ax, Axes):
         raise InvalidInputError(f"ax must be one Matplotlib Axes, or None, not {type(ax).__name__}")
     return ax
+
+
+def size_of(ax: Axes) -> float:
+    """1 for axes of the usual size or larger, and less for small ones, which need thinner lines."""
+    return float(min(1, math.sqrt(ax.bbox.width * ax.bbox.height) / ax.figure.dpi / _USUAL_INCHES))
 
 
 def axes_for(what: str, ax: Axes | None, in_space: bool) -> Any:
@@ -90,6 +98,11 @@ def checked_palette(palette: Sequence[Any]) -> Floats:
 def tint(colors: Floats, amount: float | Floats) -> Floats:
     """Colours mixed with white. Unlike transparency, this shows no seams and suits every format."""
     return colors + amount * (1.0 - colors)
+
+
+def check_style(style: dict[str, Any]) -> None:
+    """Let Matplotlib refuse a mistake now, and not after a long search."""
+    PathCollection([], **normalize_kwargs(style, PathCollection))
 
 
 def styled(defaults: dict[str, Any], style: dict[str, Any], artist: Any) -> dict[str, Any]:
