@@ -12,7 +12,7 @@ markdown_extensions:
   - pymdownx.superfences
   - toc:
       permalink: true
-hooks: [tools/tutorial_notebook.py]
+hooks: [tools/docs_explorer.py, tools/tutorial_notebook.py]
 plugins:
   - search
   - mkdocstrings:

@@ -1,4 +1,4 @@
-"""Check an installed wheel: it counts, has no test hooks, and carries its libraries and their licences."""
+"""Check an installed wheel: it counts, has no test hooks, and carries its assets, libraries and licences."""
 
 import importlib.metadata
 import re
@@ -16,6 +16,9 @@ files = importlib.metadata.files("polyregions")
 names = {file.name for file in files}
 for licence in ("LICENSE", "BUNDLED.txt", "LGPL-3.0.txt", "pybind11.txt"):
     assert licence in names, f"the wheel lacks {licence}"
+
+for asset in (Path(__file__).parents[1] / "python/polyregions/plot/_explorer/web").iterdir():
+    assert asset.name in names, f"the wheel lacks the explorer's {asset.name}"
 
 library = re.compile(r"lib(ppl|gmp|gmpxx)[-.]")
 bundled = {Path(file.locate()).resolve() for file in files if library.match(file.name)}

@@ -83,7 +83,7 @@ END
 # on_conda_python latest|oldest PYTHON_VERSION TORCH_VERSION [PYTEST_ARGUMENT...]
 # Python and PyTorch come from conda-forge, since PyPI's build of PyTorch brings gigabytes of CUDA.
 on_conda_python() {
-  packages conda ccache mpi
+  packages conda ccache mpi chromium
   local python=$folder/env/bin/python specifications=("python=$2" "pytorch=$3=cpu_generic*" pip)
   if [ ! -x "$python" ]; then
     echo "==> Installing ${specifications[*]} from conda-forge in $folder/env"

@@ -2,6 +2,7 @@
 # Install the system packages that are missing, and say which.
 #   system-packages.sh build   a C++ compiler, PPL, GMP, and Python's headers and venv module
 #   system-packages.sh mpi     an MPI, for the tests of MPI executors
+#   system-packages.sh chromium   a browser, for the tests of the explorer
 #   system-packages.sh clang aarch64 conda ccache   what portability.sh and sanitize.sh need; any may be named together
 set -euo pipefail
 
@@ -50,6 +51,9 @@ for group in "${@:-}"; do case $group in
   mpi)
     has mpiexec || need "an MPI" openmpi-bin openmpi open-mpi
     ;;
+  chromium)
+    has chromium || has chromium-browser || need "the browser Chromium" chromium chromium chromium
+    ;;
   clang)
     CXX="clang++-16 -stdlib=libc++" has_header cstddef ||
       need "Clang 16 and libc++" "clang-16 libc++-16-dev libc++abi-16-dev" "" ""
@@ -65,7 +69,7 @@ for group in "${@:-}"; do case $group in
     has ccache || need "a compiler cache" ccache ccache ccache
     ;;
   *)
-    echo "usage: $0 build|mpi|clang|aarch64|conda|ccache..." >&2
+    echo "usage: $0 build|mpi|chromium|clang|aarch64|conda|ccache..." >&2
     exit 2
     ;;
 esac; done

@@ -321,6 +321,7 @@ def pickled():
         "classes-of-modules": (torch_classes, lambda kinds: [kind.__name__ for kind in kinds]),
         # Since 0.3.0
         **{f"Network-{name}": (lambda x=x: x, ending_facts) for name, x in with_endings().items()},
+        "Explorer": (lambda: pr.plot.explore(small, box), repr),
         "Network-scaled": (lambda: -with_endings()["clipped"] / 3, ending_facts),
         "Preimage-class": (lambda: pr.decision_region(small, plane, label=1), preimage_facts),
         "Preimage-enclosed": (

@@ -101,6 +101,7 @@ def large_results():
         pr.experiments.Digits(*[np.zeros((999, 784)), np.zeros(999)] * 2, "a file"),
         pr.plot.regions(wide, square, ax=Figure().subplots()),
         pr.plot.newton_polytope(polytope, view="top", ax=Figure().subplots()),
+        pr.plot.explore(wide, square),
         pr.plot.mesh(pr.level_set(norm, level=1).mesh()),
         pr.torch.Maxout(784, 100, 5),
     ]
@@ -116,7 +117,7 @@ def test_every_repr_is_short():
     for result in large_results():
         for text in repr(result), pretty(result):
             assert len(text) <= 800 and " at 0x" not in text, type(result)
-        if hasattr(result, "_repr_html_"):
+        if hasattr(result, "_repr_html_") and not isinstance(result, pr.plot.Explorer):  # a whole page
             assert len(result._repr_html_()) <= 8000 and cells_of(result)
 
 

@@ -1,6 +1,7 @@
 """``polyregions plot``."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from .._base.errors import InvalidInputError
@@ -31,16 +32,15 @@ def add_parser(subparsers: arguments.Subparsers) -> argparse.ArgumentParser:
     )
     picture = parser.add_argument_group("picture")
     picture.add_argument(
-        "-o", "--out", required=True, metavar="FILE", help="a .png, .svg or .pdf file to write"
+        "-o", "--out", required=True, metavar="FILE", help="a .png, .svg or .pdf picture, or a .html explorer"
     )
     picture.add_argument(
         "--color",
         choices=["random", "class", "output", "gradient", "area", "none"],
-        default="random",
-        help="what the colour of a region shows; by default random",
+        help="what the colour of a region shows; by default random, and class in an explorer",
     )
     picture.add_argument("--output-index", type=int, metavar="K", help="for --color output or gradient")
-    picture.add_argument("--edges", choices=list(_EDGES), default="plain", help="by default plain")
+    picture.add_argument("--edges", choices=list(_EDGES), help="by default plain, and layer in an explorer")
     picture.add_argument(
         "--boundary",
         action=argparse.BooleanOptionalAction,
@@ -54,9 +54,11 @@ def add_parser(subparsers: arguments.Subparsers) -> argparse.ArgumentParser:
 def run(args: argparse.Namespace) -> None:
     figures = require("matplotlib.figure", extra="plot")  # without pyplot, so no display is needed
     from .. import plot
+    from ..plot._explorer.page import is_page
     from ..plot._files import checked_format
 
-    checked_format(args.out, args.dpi)
+    if not is_page(args.out):
+        checked_format(args.out, args.dpi)
     arguments.check_folder_of(args.out)
     network, domain = arguments.read_network_and_domain(args)
     anchors = None
@@ -70,18 +72,17 @@ def run(args: argparse.Namespace) -> None:
         _check_drawable(domain, network)
     if args.color == "output" and args.output_index is None and network.outputs > 1:
         raise InvalidInputError(f"--color output needs --output-index, from 0 to {network.outputs - 1}")
-    picture = plot.regions(
-        network,
-        domain,
-        color=None if args.color == "none" else args.color,
-        edges=_EDGES[args.edges],
-        boundary=args.boundary,
-        anchors=anchors,
-        output=args.output_index,
-        ax=figures.Figure(layout="compressed").add_subplot(),
-        **arguments.search_options(args),
-    )
-    picture.save(args.out, dpi=args.dpi)
+    options = arguments.search_options(args)
+    options |= {"boundary": args.boundary, "anchors": anchors, "output": args.output_index}
+    if args.color is not None:
+        options["color"] = None if args.color == "none" else args.color
+    if args.edges is not None:
+        options["edges"] = _EDGES[args.edges]
+    if is_page(args.out):
+        plot.explore(network, domain, title=Path(args.file).name, **options).save(args.out)
+    else:
+        ax = figures.Figure(layout="compressed").add_subplot()
+        plot.regions(network, domain, ax=ax, **options).save(args.out, dpi=args.dpi)
 
 
 def _anchors(path: str, network: Network) -> Array:

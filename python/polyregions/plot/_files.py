@@ -20,7 +20,7 @@ def checked_format(path: PathLike, dpi: float) -> str:
     if suffix not in FigureCanvasBase.get_supported_filetypes():
         raise InvalidInputError(
             f"{os.fspath(path)}: the name of a picture must end in .png, .svg, .pdf or another of "
-            "Matplotlib's formats"
+            "Matplotlib's formats; plot.explore makes a .html page"
         )
     return suffix
 

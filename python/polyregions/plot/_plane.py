@@ -32,6 +32,7 @@ class Plane:
                 f"a picture needs a domain of dimension 2, but this has dimension {chart.dimension}; {advice}"
             )
         self.domain, self.inputs, self.frame = domain, inputs, Frame(domain, chart)
+        self.letter = "y" if isinstance(domain, Slice) else "x"
         self._input_shape = max(input_shape, getattr(domain, "_shape", ()), key=len)
 
     def corners(self) -> Array:
@@ -45,7 +46,7 @@ class Plane:
         """The accuracy that places every vertex to a fraction of a pixel. More is slow to prove."""
         corners = self.corners()
         share = np.ptp(corners, axis=0).min() / abs(corners).max()  # small for a window far from the origin
-        return max(_PLACEMENT * float(share), 1e-15)
+        return _PLACEMENT * float(share)
 
     def project(self, X: Any, what: str) -> Floats:
         """Where inputs are drawn. A slice projects them orthogonally, and other domains drop coordinates."""
@@ -60,23 +61,27 @@ class Plane:
             points = self.domain.from_input(points)
         return points[:, self.frame.free]
 
-    def squared_slopes(self, jacobians: Floats) -> Floats:
-        """The squared length of each gradient along the plane, which may be slanted against its two axes."""
+    def slopes(self, jacobians: Floats, output: int | None) -> Floats:
+        """The norm of one output's gradient, or of all, along the plane, which may be slanted."""
         directions = to_floats(self.frame.embedding[:, :2])
-        slopes = jacobians[..., self.frame.free]
-        squares: Floats = (slopes @ np.linalg.inv(directions.T @ directions) * slopes).sum(axis=-1)
-        return squares
+        gradients = (jacobians if output is None else jacobians[:, [output]])[..., self.frame.free]
+        straightened = gradients @ np.linalg.cholesky(np.linalg.inv(directions.T @ directions))
+        # Squares could underflow or overflow.
+        norms: Floats = np.hypot.reduce(straightened.reshape(len(gradients), -1), axis=1)
+        return norms
 
     def fit(self, ax: Axes, vertices: Floats) -> None:
         """Make the axes show just these points, and name them unless they have names."""
         horizontal, vertical = zip(vertices.min(axis=0), vertices.max(axis=0), strict=True)
-        sides = np.ptp(vertices, axis=0)
-        aspect = "equal" if sides.max() <= _LONGEST_SHAPE * sides.min() else "auto"
-        ax.set(xlim=horizontal, ylim=vertical, aspect=aspect)
-        letter = "y" if isinstance(self.domain, Slice) else "x"
+        ax.set(xlim=horizontal, ylim=vertical, aspect="auto" if is_stretched(vertices) else "equal")
         for axis, coordinate in zip((ax.xaxis, ax.yaxis), self.frame.free, strict=True):
             if not axis.get_label_text():
-                axis.set_label_text(f"${letter}_{{{coordinate + 1}}}$")
+                axis.set_label_text(f"${self.letter}_{{{coordinate + 1}}}$")
+
+
+def is_stretched(vertices: Floats) -> bool:
+    sides = np.ptp(vertices, axis=0)
+    return bool(sides.max() > _LONGEST_SHAPE * sides.min())
 
 
 def plane_of(domain: Domain | None) -> Plane:

@@ -99,7 +99,7 @@ def anchors(
     places = plane_of(domain).project(X, "X")
     images = _images(to_floats(exact_array(X, "X"))) if names is None else None
     if names is None:
-        names = [chr(ord("A") + index % 26) + "'" * (index // 26) for index in range(len(places))]
+        names = list(map(letter, range(len(places))))
     if len(listed("names", names, allow_empty=True)) != len(places):
         raise InvalidInputError(f"there are {len(places)} anchors, but {len(names)} names")
     ax = _style.axes(ax)
@@ -150,6 +150,10 @@ def _clearest(outwards: Array, obstacles: Floats, side: float) -> Array:
 
     best: Array = min(outwards * np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]), key=covered)
     return best
+
+
+def letter(index: int) -> str:
+    return chr(ord("A") + index % 26) + "'" * (index // 26)
 
 
 def _classes(labels: Any, count: int) -> Array:

@@ -134,10 +134,7 @@ def regions(
     >>> [layer.get_label() for layer in picture.edges]
     ['layer 1', 'layer 2']
     """
-    if not isinstance(edges, bool | np.bool_ | str) or edges not in (True, False, "layer"):
-        raise InvalidInputError(f"edges must be True, False or 'layer', not {edges!r}")
-    if not isinstance(boundary, bool | np.bool_ | None):
-        raise InvalidInputError(f"boundary must be True, False or None, not {boundary!r}")
+    check_lines(edges, boundary)
     subject = Subject(source, domain, classes, dict(keywords))
     kind = _kind(color, subject, output)
     scale = _fills.color_map(cmap), _fills.color_scale(norm, "log" if kind == "area" else "linear")
@@ -216,6 +213,13 @@ def boundary(
     return curve
 
 
+def check_lines(edges: object, boundary: object) -> None:
+    if not isinstance(edges, bool | np.bool_ | str) or edges not in (True, False, "layer"):
+        raise InvalidInputError(f"edges must be True, False or 'layer', not {edges!r}")
+    if not isinstance(boundary, bool | np.bool_ | None):
+        raise InvalidInputError(f"boundary must be True, False or None, not {boundary!r}")
+
+
 def _kind(color: Any, subject: Subject, output: int | None) -> str | None:
     """What the colours show, once that is known to be possible."""
     kind = color if color is None or isinstance(color, str) else "values"
@@ -245,9 +249,7 @@ def _by_number(tiling: Tiling, color: Any, output: int | None, scale: Any) -> tu
     is_single = tiling.cells.offsets.shape[1] == 1
     if color == "output":
         return _fills.by_output(tiling, output or 0, *scale), "output" if is_single else f"output {output}"
-    squares = tiling.plane.squared_slopes(tiling.cells.jacobians)
-    norms = np.sqrt(squares.sum(axis=1) if output is None else squares[:, output])
-    fill = _fills.by_value(tiling, norms, *scale)
+    fill = _fills.by_value(tiling, tiling.plane.slopes(tiling.cells.jacobians, output), *scale)
     if output is None:
         return fill, "gradient norm" if is_single else "Jacobian norm"
     return fill, f"gradient norm of output {output}"

@@ -61,13 +61,14 @@ class Subject:
         domain: Domain | None,
         classes: Iterable[int] | None,
         options: dict[str, Any],
+        finer: float = 1,
     ) -> None:
         self.source, self._classes, self._options = source, classes, options
         if isinstance(source, Partition):
             self.plane = _plane_of_partition(source, domain)
         else:
             self.plane = Plane(domain, check_network(source).inputs, source.input_shape)
-            self._options = {**options, "rtol": self.plane.needed_rtol()}
+            self._options = {**options, "rtol": max(self.plane.needed_rtol() / finer, 1e-15)}
 
     @property
     def outputs(self) -> int:
@@ -80,6 +81,10 @@ class Subject:
         if isinstance(self.source, Partition):
             return Tiling(self.source, self.plane)
         return Tiling(partition(self.source, self.plane.domain, **self._options), self.plane)
+
+    def scores(self) -> Partition:
+        """The regions of a network, with the maps of its values before any ending."""
+        return partition(check_network(self.source).scores, self.plane.domain, **self._options)
 
     @cached_property
     def decisions(self) -> Tiling:
