@@ -104,7 +104,7 @@ def picture(ax: "Axes", network: Network, square: Box, classes: list[int] | None
         options: dict[str, Any] = {"classes": classes, "palette": palette, "legend": False}
         drawn = plot.regions(network, square, color="class", ax=ax, progress=False, **options)
         if drawn.boundary is not None:
-            drawn.boundary.set(label="_in the caption", linewidth=1.2)
+            drawn.boundary.set_label("_in the caption")
     ax.locator_params(nbins=2)
 
 
