@@ -84,6 +84,7 @@ def large_results():
         pr.Verdict(False, np.full(784, LONG)),
         pr.RegionEstimate(10**5000, 10**4999, (10**4999, 10**5001), math.inf, 200),
         raised(pr.Box, [LONG], [0]),
+        raised(tent.pieces, (LONG, 0)),
         *(stop, stop.bounds),
         long.exact([1, 1]),
         odd.volume(),

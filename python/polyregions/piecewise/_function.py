@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._base.display import brief, counted, fits_in_code, short_fields, shown_briefly
+from .._base.display import brief, counted, fits_in_code, short, short_fields, shown_briefly
 from .._base.errors import InvalidInputError, RegionLimitError
 from .._base.numbers import exact_array, to_fraction, to_fractions, to_integer
 from .._base.results import Range
@@ -373,11 +373,11 @@ def _interval(interval: Interval) -> _core.PiecewiseInterval:
     if interval is None:
         return _core.PiecewiseInterval(None, None)
     if not isinstance(interval, tuple | list | np.ndarray) or not np.iterable(interval) or len(interval) != 2:
-        raise InvalidInputError(f"interval is {interval!r}; expected a pair (lower, upper)")
+        raise InvalidInputError(f"interval is {short(interval)}; expected a pair (lower, upper)")
     lower = None if interval[0] == -math.inf else to_fraction(interval[0], "the lower end of interval")
     upper = None if interval[1] == math.inf else to_fraction(interval[1], "the upper end of interval")
     if lower is not None and upper is not None and lower >= upper:
-        raise InvalidInputError(f"interval is {interval!r}; expected lower < upper")
+        raise InvalidInputError(f"interval is {short(interval)}; expected lower < upper")
     return _core.PiecewiseInterval(lower, upper)
 
 
