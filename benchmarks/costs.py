@@ -84,8 +84,8 @@ def equal_outputs(inputs, make_equal):
     return tuple(cost(twin, box, pr.count_boundary_pieces) for twin in twins)
 
 
-def deep(layers):
-    networks = (pr.init.he(2, [64] * depth, rng=0) for depth in (layers, 20))
+def deep(layers, seed):
+    networks = (pr.init.he(2, [64] * depth, rng=seed) for depth in (layers, 20))
     return tuple(cost(network, pr.Box.cube(2, 5), seconds=1) / (len(network) - 1) for network in networks)
 
 
@@ -139,7 +139,7 @@ def level_pieces(network, box):
 
 # name: (the two costs, the limit of their ratio)
 CASES = {
-    **{f"depth-{layers}": (partial(deep, layers), 5) for layers in (30, 50, 100)},
+    **{f"depth-{layers}-seed{k}": (partial(deep, layers, k), 5) for layers in (50, 100) for k in range(5)},
     "set-up-residual": (residual_set_up, 30),
     "set-up-slice": (slice_set_up, 10),
     "outputs-plateau": (partial(against_count, 4, [20] * 3, plateau), 1.5),

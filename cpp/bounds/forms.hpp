@@ -6,6 +6,9 @@
 
 namespace polyregions {
 
+// Only a form that is zero may have no error.
+constexpr double kErrorOfExactForm = kDeepFloor;
+
 // Of the difference of two forms, whose computed coefficients have the 1-norm `magnitude`. Each is rounded
 // once.
 inline double difference_error(double first_error, double second_error, double magnitude) {

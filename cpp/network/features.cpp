@@ -14,6 +14,11 @@ constexpr double kSharp = 50, kAimForSharp = 60;
 // Narrow stages are so quick that looking at their accuracy each time would show.
 constexpr int kWidestUnchecked = 512, kEntriesBetweenChecks = 16;
 
+// Of the work of a stage with many limbs: what it earns, and what one earns that NearbyForms writes instead.
+constexpr double kShareForTrying = 0.1, kShareSaved = 0.7;
+// In whole paths of that work: what an anchor costs, what it needs in hand, and the most that is kept.
+constexpr double kCostOfAnchor = 1.5, kCreditForAnchor = 10, kMostCredit = 100;
+
 }  // namespace
 
 Features::Features(const Problem& problem, bool certified)
@@ -134,6 +139,7 @@ void Features::raise_accuracy(int stage, double accuracy) {
     repeated += compute(earlier, needed, plan_.limbs_for(earlier, needed), true);
   }
   plan_.note_repeat(repeated);
+  if (levels_[std::min(stage, plan_.last())].is_nearby) credit_ -= repeated * model().size();
 }
 
 bool Features::sharpen(int stage) {
@@ -155,7 +161,7 @@ void Features::check_accuracy(int stage) {
       std::max<uint64_t>(level.check_interval, own.features() > kWidestUnchecked ? 1 : kEntriesBetweenChecks);
   const auto falls_short = [&] { return plan_.falls_short(stage, forms_.accuracy(own.node)); };
   // The plan starts from guesses, so the first path to its end corrects it in either direction.
-  if (falls_short() || (level.entries == 1 && plan_.is_last(stage) && plan_.limbs(1) > 1))
+  if (falls_short() || (level.entries == 1 && stage == plan_.last() && plan_.limbs(1) > 1))
     plan_.measure(forms_, stage);
   if (falls_short()) raise_accuracy(stage, plan_.accuracy(stage));
   // Forms that cancel or overflow fall short with any number of limbs.
@@ -165,6 +171,7 @@ void Features::check_accuracy(int stage) {
 
 Features::Prefix Features::begin(int stage, const uint8_t* open) {
   std::optional<RunningSum>& running = levels_[stage].running;
+  if (nearby_ && stage < plan_.last() && nearby_->follows(stage)) return {};
   return running && (!certified_ || plan_.limbs(stage + 1) == 1) ? running->begin(states(stage), open)
                                                                  : Prefix{};
 }
@@ -184,18 +191,56 @@ void Features::finish(int stage, const Prefix& prefix) {
   next.is_sharp = false;
   ++next.entries;
   plan_.note_stage();
-  if (!prefix.sum) {
-    compute(stage + 1, plan_.accuracy(stage + 1), certified_ ? plan_.limbs(stage + 1) : 1, false);
+  if (write_nearby(stage)) return;
+  if (levels_[stage].is_nearby && stage < plan_.last()) {
+    raise_accuracy(stage, plan_.accuracy(stage));
+    for (int earlier = 0; earlier <= stage; ++earlier) levels_[earlier].is_nearby = false;
+  }
+  if (prefix.sum) {
+    levels_[stage].running->finish(prefix);
+    update_others(stage + 1, levels_[stage].running->node());
   } else {
-    RunningSum& running = *levels_[stage].running;
-    running.finish(prefix);
-    // The first node is the stage's outputs, which the running sum does without.
-    const bool needs_outputs = model().nodes[next.first_node].readers.size() > 1;
-    for (int node = next.first_node + !needs_outputs; node < next.last_node; ++node) {
-      if (node != running.node()) forms_.update(node, 1);
-    }
+    compute(stage + 1, plan_.accuracy(stage + 1), certified_ ? plan_.limbs(stage + 1) : 1, false);
+    if (certified_ && plan_.limbs(stage + 1) > 1) credit_ += kShareForTrying * model().size();
   }
   if (next.entries > next.next_check) check_accuracy(stage + 1);
+  if (stage + 1 == plan_.last() && credit_ > 0) anchor_if_worthwhile();
+}
+
+// The nodes of a depth, in doubles, once one of them is written.
+void Features::update_others(int stage, int written) {
+  const Level& level = levels_[stage];
+  // The first is the outputs of the stage before, which the written node does without.
+  const std::vector<int>& readers = model().nodes[level.first_node].readers;
+  const bool needs_outputs = readers.size() != 1 || readers[0] != written;
+  for (int node = level.first_node + !needs_outputs; node < level.last_node; ++node) {
+    if (node != written) forms_.update(node, 1);
+  }
+}
+
+bool Features::write_nearby(int stage) {
+  if (!nearby_ || stage >= plan_.last()) return false;
+  if (!(levels_[stage + 1].is_nearby = nearby_->write_next(stage, forms_, states_.data(), credit_)))
+    return false;
+  update_others(stage + 1, model().stages[stage + 1].node);
+  if (plan_.limbs(stage + 1) > 1) credit_ += kShareSaved * model().size();
+  return true;
+}
+
+// It is where most stages need several limbs. On a line, each response would serve just one region.
+void Features::anchor_if_worthwhile() {
+  const int last = plan_.last();
+  const double path = last * model().size();
+  credit_ = std::min(credit_, kMostCredit * path);
+  if (credit_ < kCreditForAnchor * path || plan_.limbs((3 * last + 4) / 5) == 1 ||
+      plan_.limbs(0) == PrecisionPlan::kUnattainable || model().dimension() < 2) {
+    return;
+  }
+  credit_ -= kCostOfAnchor * path;
+  if (!nearby_ && !NearbyForms::suits(model(), last)) return;
+  if (!nearby_) nearby_.emplace(model(), kernels_, plan_, last);
+  sharpen(last);
+  nearby_->anchor(forms_, states_.data());
 }
 
 }  // namespace polyregions

@@ -1,7 +1,7 @@
 // The features of each stage, pulled back to the input along the walk's current path.
 #pragma once
 
-#include "network/precision.hpp"
+#include "network/nearby_forms.hpp"
 #include "network/problem.hpp"
 #include "network/running_sum.hpp"
 #include "network/twins.hpp"
@@ -60,6 +60,8 @@ class Features {
     int first_node = 0, last_node = 0;  // of this depth
     std::optional<RunningSum> running;  // towards the next stage
     bool is_sharp = false;
+    bool is_nearby =
+        false;  // its features are doubles from NearbyForms, too short for the plan to go on from
     uint64_t entries = 0, next_check = 0, check_interval = 0;
     mutable std::vector<uint8_t> twins;
   };
@@ -67,6 +69,9 @@ class Features {
   bool compute(int stage, double accuracy, int limbs, bool only_raising);
   void raise_accuracy(int stage, double accuracy);
   void check_accuracy(int stage);
+  void update_others(int stage, int written);
+  bool write_nearby(int stage);
+  void anchor_if_worthwhile();
 
   const Problem& problem_;
   const Kernels& kernels_;
@@ -77,6 +82,8 @@ class Features {
   PrecisionPlan plan_;
   mutable Twins twins_;
   std::vector<Level> levels_;
+  std::optional<NearbyForms> nearby_;
+  double credit_ = 0;  // as NearbyForms counts it
   std::vector<double> form_;
   IntegerVector rounded_form_;
 };

@@ -1,5 +1,6 @@
 #include "network/float_forms.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -16,8 +17,13 @@ size_t trailing_rows(int size, int limbs) { return limbs > 1 ? 1 + size_t(limbs 
 
 }  // namespace
 
-FloatForms::FloatForms(const Model& model, const Kernels& kernels, const State* states)
-    : model_(model), kernels_(kernels), states_(states), size_(model.size()), levels_(model.nodes.size()) {}
+FloatForms::FloatForms(const Model& model, const Kernels& kernels, const State* states, Part part)
+    : model_(model),
+      kernels_(kernels),
+      states_(states),
+      has_biases_(part == Part::whole),
+      size_(has_biases_ ? model.size() : 1),
+      levels_(model.nodes.size()) {}
 
 LimbTable FloatForms::limb_table(int node) {
   Level& level = levels_[node];
@@ -46,6 +52,16 @@ double* FloatForms::overwrite(int index) {
   level.is_stale = true;
   for (const int reader : model_.nodes[index].readers) levels_[reader].is_stale = true;
   return level.leading.data();
+}
+
+void FloatForms::start_from_one(int index, int form) {
+  for (int node = 0; node <= index; ++node) {
+    const auto is_later = [&](int reader) { return reader > index; };
+    if (node == index || std::ranges::any_of(model_.nodes[node].readers, is_later))
+      std::fill_n(overwrite(node), 2 * model_.nodes[node].width, 0.0);
+  }
+  levels_[index].leading[form] = 1;
+  levels_[index].leading[model_.nodes[index].width + form] = kErrorOfExactForm;
 }
 
 void FloatForms::tell_readers(int index, const Changes& changes) {
@@ -227,7 +243,7 @@ void FloatForms::scale_outputs(const Node& node, const Level& level, const LimbT
 Summation FloatForms::summation(const Node& node, const LimbTable& result, int strips) {
   const Numbers& weights = node.weights->weights();
   return {weights.limbs(result.limbs),
-          node.biases ? node.biases->limbs(result.limbs) : Limbs{},
+          node.biases && has_biases_ ? node.biases->limbs(result.limbs) : Limbs{},
           weights.has_faint_entry(),
           node.addend < 0 ? LimbTable{} : limb_table(node.addend),
           result,

@@ -12,8 +12,11 @@ namespace polyregions {
 // either as it was or up to date. The next update then computes all of it again.
 class FloatForms {
  public:
+  // The `linear` part leaves out biases and the input. Its forms are single numbers.
+  enum class Part { whole, linear };
+
   // `states` has an entry for each unit of the model, and must outlive this object.
-  FloatForms(const Model& model, const Kernels& kernels, const State* states);
+  FloatForms(const Model& model, const Kernels& kernels, const State* states, Part part = Part::whole);
 
   // The nodes that it reads must be up to date. Returns whether anything was computed.
   bool update(int node, int limbs);
@@ -21,6 +24,8 @@ class FloatForms {
   void round_from_exact(int node, ExactForms& exact, const Integer& scale);
   // Room for the caller to write a node's new FormTable.
   double* overwrite(int node);
+  // For the linear part: makes one form of the node 1, and all others zero, up to the end of this node.
+  void start_from_one(int node, int form);
 
   FormTable table(int node) const { return {levels_[node].leading.data(), size_, model_.nodes[node].width}; }
   LimbTable limb_table(int node);
@@ -55,6 +60,7 @@ class FloatForms {
   const Model& model_;
   const Kernels& kernels_;
   const State* states_;
+  const bool has_biases_;
   const int size_;
   std::vector<Level> levels_;
   MemoryMeter memory_{"the forms of the network's units"};

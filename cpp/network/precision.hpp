@@ -18,7 +18,7 @@ class PrecisionPlan {
   // In bits, for the stage to serve the walk.
   double accuracy(int stage) const { return target_ + lost_between(stage, last_); }
   double lost_between(int stage, int later) const { return lost_[std::max(stage, later)] - lost_[stage]; }
-  bool is_last(int stage) const { return stage == last_; }
+  int last() const { return last_; }
   int limbs(int stage) const { return limbs_[stage]; }
   int limbs_for(int stage, double accuracy) const;
   // Whether the stage has fallen so far below the plan that many signs would stay unproved.

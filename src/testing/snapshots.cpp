@@ -40,11 +40,12 @@ VertexSnapshot snapshot(Geometry& geometry, const Polytope& cell, int index, int
 }
 
 // Needs VertexCells. Cells with lines give no vertices. With `sharpen`, the features are taken after
-// Features::sharpen.
-auto snapshots(Walk& walk, bool sharpen) {
+// Features::sharpen. The first few regions may be `skipped`.
+auto snapshots(Walk& walk, bool sharpen, int skipped) {
   std::vector<FormSnapshot> features;
   std::vector<VertexSnapshot> vertices;
   for_each_region(walk, [&](Features& path, Cells& cells) {
+    if (skipped-- > 0) return;
     const Model& model = path.model();
     for (int stage = 0; stage < int(model.stages.size()); ++stage) {
       if (sharpen) path.sharpen(stage);
@@ -103,7 +104,8 @@ std::vector<VertexSnapshot> share_vertex(const Problem& problem) {
 void register_snapshots(py::module_& module) {
   module.def("settled", [](const Walk& walk) { return walk.result.tally.settled; });
   module.def("share_vertex", &share_vertex, Released());
-  module.def("snapshots", &snapshots, Released());
+  module.def("snapshots", &snapshots, py::arg("walk"), py::arg("sharpen"), py::arg("skipped") = 0,
+             Released());
 }
 
 }  // namespace polyregions
