@@ -15,6 +15,11 @@ class InterruptScope {
   InterruptScope(const InterruptScope&) = delete;
   InterruptScope& operator=(const InterruptScope&) = delete;
 
+  // What poll_interrupt() would do without this scope.
+  void poll_outer() const {
+    if (outer_) outer_->poll_();
+  }
+
   friend void poll_interrupt();
 
  private:

@@ -12,7 +12,10 @@
 namespace polyregions {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 constexpr auto kPollInterval = std::chrono::milliseconds(20);
+constexpr auto kHeadStart = std::chrono::microseconds(500);  // a few times what threads cost
 constexpr int kStepsBetweenReports = 64;
 constexpr uint64_t kRegionsBetweenReports = 4096;
 
@@ -25,7 +28,34 @@ class Team {
         options_(options),
         waiting_(std::make_move_iterator(tasks.begin()), std::make_move_iterator(tasks.end())) {}
 
-  SearchResult run() {
+  SearchResult run(bool may_be_brief) {
+    if (may_be_brief) guarded([&] { make_a_start(); });
+    const bool has_ended = stopping_ || (first_worker_ && waiting_.empty());
+    if (paused_ || !has_ended) run_threads();
+    if (error_) std::rethrow_exception(error_);
+    if (first_worker_) collect(*first_worker_);
+    result_.unfinished.assign(waiting_.begin(), waiting_.end());
+    return std::move(result_);
+  }
+
+ private:
+  // On the calling thread, which still reports if a step should take long.
+  void make_a_start() {
+    const Clock::time_point start = Clock::now();
+    Clock::time_point reported = start;
+    const DefaultFloatEnvironment environment;
+    const InterruptScope interrupts([&] {
+      if (Clock::now() - reported < kPollInterval) return;
+      interrupts.poll_outer();
+      report_to_caller();
+      if (abandoning_) throw Abandoned{};
+      reported = Clock::now();
+    });
+    first_worker_ = make_worker_(0);
+    if (!waiting_.empty()) walk(*first_worker_, take_tasks(false), start + kHeadStart);
+  }
+
+  void run_threads() {
     std::vector<std::thread> threads;
     guarded([&] {
       for (int i = 0; i < options_.threads; ++i) {
@@ -38,16 +68,16 @@ class Team {
       }
       while (!wait_for_retirement()) {
         poll_interrupt();
-        if (options_.report && !options_.report(regions_, advanced_)) stop(true);
+        report_to_caller();
       }
     });
     for (std::thread& thread : threads) thread.join();
-    if (error_) std::rethrow_exception(error_);
-    result_.unfinished.assign(waiting_.begin(), waiting_.end());
-    return std::move(result_);
   }
 
- private:
+  void report_to_caller() {
+    if (options_.report && !options_.report(regions_, advanced_)) stop(true);
+  }
+
   void guarded(const auto& action) {
     try {
       action();
@@ -78,17 +108,19 @@ class Team {
     const InterruptScope interrupts([this] {
       if (abandoning_.load(std::memory_order_relaxed)) throw Abandoned{};
     });
-    const std::unique_ptr<Worker> worker = make_worker_(thread);
-    for (std::vector<Path> tasks; !(tasks = take_tasks(worker->takes_many_tasks())).empty();) {
-      std::vector<Path> rest = walk(*worker, std::move(tasks));
-      const std::lock_guard lock(mutex_);
-      for (Path& path : rest) waiting_.insert(std::move(path));
-      if (--working_ == 0) work_changed_.notify_all();
-    }
+    const std::unique_ptr<Worker> worker =
+        thread == 0 && first_worker_ ? std::move(first_worker_) : make_worker_(thread);
+    if (thread == 0 && paused_) walk(*worker, {});
+    for (std::vector<Path> tasks; !(tasks = take_tasks(worker->takes_many_tasks())).empty();)
+      walk(*worker, std::move(tasks));
     const std::lock_guard lock(mutex_);
-    result_.tally += worker->tally;
-    result_.statistics.undecided += worker->statistics().undecided;
-    result_.statistics.exact += worker->statistics().exact;
+    collect(*worker);
+  }
+
+  void collect(const Worker& worker) {
+    result_.tally += worker.tally;
+    result_.statistics.undecided += worker.statistics().undecided;
+    result_.statistics.exact += worker.statistics().exact;
   }
 
   std::vector<Path> take_tasks(bool many) {
@@ -105,10 +137,11 @@ class Team {
     return tasks;
   }
 
-  // Returns what is left of the tasks.
-  std::vector<Path> walk(Worker& worker, std::vector<Path> tasks) {
+  // With no tasks, it goes on from a pause. That keeps the walker's history, on which the last bits of floats
+  // depend.
+  void walk(Worker& worker, std::vector<Path> tasks, std::optional<Clock::time_point> pause = {}) {
     const Tally& tally = worker.tally;
-    Walker* walker = nullptr;
+    Walker* walker = tasks.empty() ? paused_ : nullptr;
     uint64_t reported = tally.regions.saturated();
     const auto report = [&] {
       const uint64_t found = tally.regions.saturated() - std::exchange(reported, tally.regions.saturated());
@@ -119,10 +152,14 @@ class Team {
     };
     const int interval = options_.limit < kRegionsBetweenReports ? 1 : kStepsBetweenReports;
     try {
-      walker = &worker.walker_for(tasks.front());
+      if (!walker) walker = &worker.walker_for(tasks.front());
       for (Path& task : tasks) walker->start(std::move(task));
       leave_room(*walker, regions_);
       for (int until_report = interval; walker->busy() && !stopping_.load(std::memory_order_relaxed);) {
+        if (pause && Clock::now() > *pause) {
+          paused_ = walker;
+          return report();
+        }
         walker->step();
         if (in_demand_.load(std::memory_order_relaxed)) share(*walker);
         if (--until_report > 0 && tally.regions.saturated() - reported < kRegionsBetweenReports) continue;
@@ -130,14 +167,22 @@ class Team {
         report();
       }
     } catch (const Abandoned&) {
-      if (!walker) return tasks;  // otherwise the step that was cut short is still among the unfinished
+      if (!walker)
+        return hand_back(
+            std::move(tasks));  // otherwise the step that was cut short is still among the unfinished
     } catch (const ForeignTask&) {
       // Unproved signs depend on a walker's history, so a path from another thread may lead nowhere.
       if (options_.certified) throw;
       walker->take_unfinished();
     }
     report();
-    return walker->take_unfinished();
+    hand_back(walker->take_unfinished());
+  }
+
+  void hand_back(std::vector<Path> unfinished) {
+    const std::lock_guard lock(mutex_);
+    for (Path& path : unfinished) waiting_.insert(std::move(path));
+    if (--working_ == 0) work_changed_.notify_all();
   }
 
   // So that a search stops as near to its limit as one that visits each region.
@@ -168,6 +213,8 @@ class Team {
 
   const MakeWorker& make_worker_;
   const SearchOptions& options_;
+  std::unique_ptr<Worker> first_worker_;  // from the calling thread, until thread 0 takes it over
+  Walker* paused_ = nullptr;              // its walker, if that is in the middle of a task
 
   std::mutex mutex_;
   std::condition_variable work_changed_, all_retired_;
@@ -185,8 +232,9 @@ class Team {
 
 }  // namespace
 
-SearchResult search(const MakeWorker& make_worker, std::vector<Path> tasks, const SearchOptions& options) {
-  return Team(make_worker, std::move(tasks), options).run();
+SearchResult search(const MakeWorker& make_worker, std::vector<Path> tasks, const SearchOptions& options,
+                    bool may_be_brief) {
+  return Team(make_worker, std::move(tasks), options).run(may_be_brief);
 }
 
 }  // namespace polyregions

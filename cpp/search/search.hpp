@@ -42,7 +42,9 @@ class Worker {
 
 using MakeWorker = std::function<std::unique_ptr<Worker>(int thread)>;
 
-// Each thread makes its own worker. No thread outlives the call.
-SearchResult search(const MakeWorker& make_worker, std::vector<Path> tasks, const SearchOptions& options);
+// Each thread makes its own worker. No thread outlives the call. A search that `may_be_brief`, beside the
+// time that it takes to start a thread, is begun on the calling one.
+SearchResult search(const MakeWorker& make_worker, std::vector<Path> tasks, const SearchOptions& options,
+                    bool may_be_brief = false);
 
 }  // namespace polyregions

@@ -52,11 +52,18 @@ struct Walk {
   std::function<std::vector<std::pair<double, double>>()> standing = {};
 
  private:
+  static bool is_tiny(const Model& model) {
+    int tests = 0;
+    for (const Stage& stage : model.stages)
+      tests += stage.kind == StageKind::linear ? 0 : stage.units * stage.rank;
+    return tests <= 256 && log2_most_regions(tests, model.dimension()) <= 14;
+  }
+
   void run(const std::function<Visitor*(int thread)>& visitor_of) {
     const auto make = [&](int thread) {
       return std::make_unique<RegionWalkers>(*problem, options, visitor_of(thread));
     };
-    result = search(make, tasks, options);
+    result = search(make, tasks, options, is_tiny(model()));
   }
 };
 

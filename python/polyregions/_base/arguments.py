@@ -52,8 +52,10 @@ def integers(name: str, values: object, *, allow_empty: bool = False) -> list[in
 
 
 def choice(name: str, value: object, options: Sequence[str]) -> str:
-    known = isinstance(value, str) and value in options
-    assume(known, f"{name} must be one of {', '.join(map(repr, options))}, not {reprlib.repr(value)}")
+    if not (isinstance(value, str) and value in options):
+        raise InvalidInputError(
+            f"{name} must be one of {', '.join(map(repr, options))}, not {reprlib.repr(value)}"
+        )
     return str(value)
 
 

@@ -129,6 +129,8 @@ def has_floats(values: Any) -> bool:
 
 def _as_doubles(array: Array) -> Floats | None:
     """A float64 copy, if the types of the entries show at once that it is exact."""
+    if array.dtype == np.float64:
+        return np.array(array, order="C")
     if array.dtype.kind in "iu":
         exact = array.size == 0 or (int(array.min()) >= -(2**53) and int(array.max()) <= 2**53)
     elif array.dtype == object:
@@ -188,9 +190,9 @@ def exact_array(values: Any, what: str, *, infinite: bool = False) -> Array:
         raise InvalidInputError(f"{what} has dtype {array.dtype}; {_ACCEPTED}")
     result: Array | None = _as_doubles(array)
     if result is not None:
-        bad = np.isnan(result) if infinite else ~np.isfinite(result)
-        if bad.any():
-            index = int(bad.argmax())
+        good = ~np.isnan(result) if infinite else np.isfinite(result)
+        if np.count_nonzero(good) < good.size:  # which is quicker than all(), for a few numbers
+            index = int(good.argmin())
             raise InvalidInputError(
                 f"{_position(what, index, array.shape)}: {result.ravel()[index]} is not a "
                 + ("number" if infinite else "finite number")

@@ -4,10 +4,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from .. import _core
 from .._base.numbers import Array, Floats, to_floats
 
 
@@ -18,6 +20,10 @@ class Activation:
     breakpoints: tuple[Fraction, ...]
     slopes: tuple[Fraction, ...]
     intercepts: tuple[Fraction, ...]
+
+    @cached_property
+    def native(self) -> _core.Activation:
+        return _core.Activation(self.breakpoints, self.slopes, self.intercepts[0])
 
     @classmethod
     def through(

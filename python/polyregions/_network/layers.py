@@ -145,8 +145,7 @@ class Layer(Immutable):
         return features
 
     def _add_to(self, network: _core.Network, sources: tuple[int, ...]) -> None:
-        activations = [_core.Activation(a.breakpoints, a.slopes, a.intercepts[0]) for a in self._activations]
-        matrix = self._features.matrix
+        activations, matrix = [a.native for a in self._activations], self._matrix
         weights: Any = compress(matrix) if isinstance(matrix, SparseMatrix) else matrix
         if isinstance(matrix, Convolution):
             weights = _core.Convolution(matrix.taps, matrix.positions, matrix.kernels, matrix.groups)

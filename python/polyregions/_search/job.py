@@ -1,14 +1,14 @@
 """A question about one network on one chart."""
 
 import pickle
-from functools import cache
 from typing import Any, Generic
 
 from .._geometry.chart import Chart
 from .._network.network import Network
-from .fingerprint import fingerprint_of
+from .fingerprint import Fingerprint, fingerprint_of
 from .partial import Answer, Partial
 from .question import Question
+from .tree import Tree
 
 
 class Job(Generic[Answer]):
@@ -21,8 +21,18 @@ class Job(Generic[Answer]):
     def __init__(self, question: Question[Answer], network: Network, chart: Chart) -> None:
         self.question, self.network, self._chart = question, network, chart
         # Before Python 3.12, a cached_property would make the set-ups of all threads wait for each other.
-        self.tree = cache(lambda: question.prepare(network, chart))
-        self.fingerprint = cache(lambda: fingerprint_of(question, network, chart))
+        self._tree: Tree | None = None
+        self._fingerprint: Fingerprint | None = None
+
+    def tree(self) -> Tree:
+        if self._tree is None:
+            self._tree = self.question.prepare(self.network, self._chart)
+        return self._tree
+
+    def fingerprint(self) -> Fingerprint:
+        if self._fingerprint is None:
+            self._fingerprint = fingerprint_of(self.question, self.network, self._chart)
+        return self._fingerprint
 
     def definition(self) -> bytes:
         """All that a worker needs to set it up."""
