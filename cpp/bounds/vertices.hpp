@@ -23,6 +23,24 @@ struct ValueErrorBound {
   double per_radius, fixed;
 };
 
+// The same for the difference of the values of any two among some forms, and zero. It errs by the sum of
+// their errors, and one more rounding.
+class DifferenceErrorBound {
+ public:
+  void add(double magnitude, double error) {
+    magnitude_ = std::max(magnitude_, greatest_magnitude_ + magnitude);
+    error_ = std::max(error_, greatest_error_ + error);
+    greatest_magnitude_ = std::max(greatest_magnitude_, magnitude);
+    greatest_error_ = std::max(greatest_error_, error);
+    if (!is_far_from_overflow(magnitude + error)) magnitude_ = error_ = kInfinity;
+  }
+  double magnitude() const { return magnitude_; }
+  ValueErrorBound for_size(int size) const { return {magnitude_, error_, size + 1}; }
+
+ private:
+  double magnitude_ = 0, error_ = 0, greatest_magnitude_ = 0, greatest_error_ = 0;
+};
+
 // Only for the walk without proofs, which takes a value this small beside its form for zero.
 constexpr double kUncertifiedTolerance = 0x1p-46;
 

@@ -117,7 +117,11 @@ struct Crossing {
   const double* leaving;
 };
 
-struct FlatCount;  // see kernels/sections.hpp
+// See kernels/sections.hpp and kernels/walls.hpp.
+struct FlatCount;
+struct Maxima;
+struct WallScreening;
+struct WallCount;
 
 struct Kernels {
   // Decides the units of a stage (hinges if rank is 0) that plainly keep one state on all the vertices.
@@ -149,6 +153,11 @@ struct Kernels {
                      Word* signs);
   // Returns false, with the counts in any state, unless it has proved the hyperplanes in general position.
   bool (*count_flats)(const FlatCount& job);
+  // Returns whether no two features of any of the `units` tie at a vertex.
+  bool (*screen_walls)(const Maxima& maxima, const VertexList& vertices, Word units, WallScreening& result);
+  // For a polygon or a segment that has passed that. It returns as count_flats does.
+  bool (*count_walls)(const Maxima& maxima, const WallScreening& screening, const Word* facets, int corners,
+                      WallCount& count);
 };
 
 // The kernels for forms of `size` coefficients on this machine. Uncertified ones take every error as zero.

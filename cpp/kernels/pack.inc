@@ -41,6 +41,34 @@ POLYREGIONS_INLINE Native max(Native a, Native b) { return a > b ? a : b; }
 POLYREGIONS_INLINE Native min(Native a, Native b) { return a < b ? a : b; }
 POLYREGIONS_INLINE void store_vector(double* to, Native a) { __builtin_memcpy(to, &a, sizeof a); }
 
+POLYREGIONS_INLINE double max(double a, double b) { return a > b ? a : b; }
+POLYREGIONS_INLINE double min(double a, double b) { return a < b ? a : b; }
+
+POLYREGIONS_INLINE double greatest_lane(Native a) {
+  double greatest = a[0];
+  for (int lane = 1; lane < kLanes; ++lane) greatest = max(greatest, a[lane]);
+  return greatest;
+}
+
+// Zero in the other lanes.
+POLYREGIONS_INLINE Native keep_lanes(unsigned lanes, Native a) {
+  NativeWords bits;
+  for (int lane = 0; lane < kLanes; ++lane) bits[lane] = Word{1} << lane;
+  return (bits & lanes) != 0 ? a : Native{};
+}
+
+// Writes some lanes one after the other, and returns their number. `to` needs room for all.
+POLYREGIONS_INLINE int store_lanes(unsigned lanes, Native a, double* to) {
+#if defined(__AVX512F__)
+  store_vector(to, _mm512_maskz_compress_pd(__mmask8(lanes), a));
+  return __builtin_popcount(lanes);
+#else
+  int count = 0;
+  for (int lane = 0; lane < kLanes; count += lanes >> lane++ & 1) to[count] = a[lane];
+  return count;
+#endif
+}
+
 // a * b + c, whichever way is faster.
 POLYREGIONS_INLINE Native multiply_add(Native a, Native b, Native c) {
   return kLanes > 2 ? fused(a, b, c) : a * b + c;

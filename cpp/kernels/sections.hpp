@@ -5,16 +5,16 @@
 
 namespace polyregions {
 
-constexpr int kMostSectionTests = 64;
+constexpr int kMostSectionUnits = 64;
 constexpr int kMostSectionFacets = 32;
 constexpr int kMostSectionVertices = 2048;
 
 // A simple polytope, known only by the values of some tests at its vertices.
 struct Section {
-  alignas(64) double errors[kMostSectionTests];  // for each test, a bound on the error of all its values
+  alignas(64) double errors[kMostSectionUnits];  // for each test, a bound on the error of all its values
   int vertex_count;
   uint32_t facets[kMostSectionVertices];  // for each vertex, the set that it lies on
-  alignas(64) double values[kMostSectionVertices * kMostSectionTests];  // a row for each vertex
+  alignas(64) double values[kMostSectionVertices * kMostSectionUnits];  // a row for each vertex
 };
 
 // For the making of one section at a time. Lists have room for a vector's overhang.

@@ -37,6 +37,51 @@ struct SignsSeen {
   POLYREGIONS_INLINE Word both() const { return greater(min(high, -low), Native{}); }
 };
 
+// Calls action(its first bit, its members) for each vector's worth of a set that has any.
+POLYREGIONS_INLINE void for_each_group(Word units, const auto& action) {
+  while (units) {
+    const int j = __builtin_ctzll(units) & -kLanes;
+    const unsigned lanes = units >> j & ((1 << kLanes) - 1);
+    units &= ~(Word{lanes} << j);
+    action(j, lanes);
+  }
+}
+
+// Infinite unless all are below 1.
+template <int N>
+POLYREGIONS_INLINE double greatest_radius(const VertexList& vertices, int size) {
+  double radius = 0;
+  for (int v = 0; v < vertices.count; ++v) {
+    const double own = vertex_record<N>(vertices, v, size)[kRadius];
+    radius = max(radius, own < 1 ? own : kInfinity);
+  }
+  return radius;
+}
+
+// A test with the values A > 0 and -B < 0 at a segment's ends, each within E, vanishes at a place between 0
+// and 1. That is known within the `doubt` E / (A + B), as interpolate_values shows, and three roundings. So
+// two such places that are farther apart than this are in their true order.
+template <class Number>
+POLYREGIONS_INLINE Number least_distance(Number doubt) {
+  return 2 * (doubt + 2 * kEpsilon) * kSlack;
+}
+
+// `places` has room for one more vector.
+POLYREGIONS_INLINE bool are_apart(double* places, int count, double doubt) {
+  const double needed = least_distance(doubt);
+  if (count == 2) return __builtin_fabs(places[0] - places[1]) > needed;
+  store_vector(places + count, repeated(kInfinity));
+  Native least = repeated(kInfinity);
+  for (int shift = 1; shift < count; ++shift) {
+    for (int i = 0; i + shift < count; i += kLanes) {
+      // Past the end, a distance is infinite or NaN, and `min` then keeps its second argument.
+      const Native distance = load_vector<Native>(places + i + shift) - load_vector<Native>(places + i);
+      least = min(abs(distance), least);
+    }
+  }
+  return greater(least, repeated(needed)) == (1 << kLanes) - 1;
+}
+
 class FlatCounter {
  public:
   FlatCounter(const FlatCount& job, int width) : scratch_(*job.scratch), help_(*job.help), width_(width) {}
@@ -112,9 +157,7 @@ class FlatCounter {
     const int count = child.vertex_count;
     const size_t width = width_;
     Word strict = 0, both = 0;
-    for (Word rest = tests; rest;) {
-      const int j = __builtin_ctzll(rest) & -kLanes;
-      rest &= ~(Word{(1 << kLanes) - 1} << j);
+    for_each_group(tests, [&](int j, unsigned) POLYREGIONS_INLINE_LAMBDA {
       SignsSeen seen;
       Native gain = {};
       for (int k = 0; k < count; ++k) {
@@ -131,35 +174,22 @@ class FlatCounter {
       store_vector(child.errors + j, error);
       strict |= seen.strict(error) << j;
       both |= seen.both() << j;
-    }
+    });
     const bool proved = !(tests & ~strict);
     tests &= both;
     return proved;
   }
 
-  // Each test vanishes at a place between 0 and 1 that is known within E / (A + B), as above, and roundings.
   bool cross_apart(const Section& segment, Word tests) const {
-    double places[kMostSectionTests + kLanes], doubt = 0;
+    double places[kMostSectionUnits + kLanes], doubt = 0;
     int count = 0;
     for (; tests; tests &= tests - 1) {
       const int j = __builtin_ctzll(tests);
       const double inverse = 1 / (segment.values[j] - segment.values[width_ + j]);
-      const double own = segment.errors[j] * __builtin_fabs(inverse);
       places[count++] = segment.values[j] * inverse;
-      doubt = own > doubt ? own : doubt;
+      doubt = max(segment.errors[j] * __builtin_fabs(inverse), doubt);
     }
-    const double needed = 2 * (doubt + 2 * kEpsilon) * kSlack;
-    if (count == 2) return __builtin_fabs(places[0] - places[1]) > needed;
-    store_vector(places + count, repeated(__builtin_inf()));
-    Native least = repeated(__builtin_inf());
-    for (int shift = 1; shift < count; ++shift) {
-      for (int i = 0; i + shift < count; i += kLanes) {
-        // Past the end, a distance is infinite or NaN, and `min` then keeps its second argument.
-        const Native distance = load_vector<Native>(places + i + shift) - load_vector<Native>(places + i);
-        least = min(abs(distance), least);
-      }
-    }
-    return greater(least, repeated(needed)) == (1 << kLanes) - 1;
+    return are_apart(places, count, doubt);
   }
 
   SectionScratch& scratch_;
@@ -174,12 +204,8 @@ bool count_flats(const FlatCount& job) {
   const int size = size_or<N>(job.tests.size), width = (job.chosen_count + kLanes - 1) & -kLanes;
   Section& top = job.sections[0];
   top.vertex_count = job.vertices.count;
-  double radius = 0;
-  for (int v = 0; kCertified && v < job.vertices.count; ++v) {
-    const double own = vertex_record<N>(job.vertices, v, size)[kRadius];
-    if (!(own < 1)) return false;
-    radius = own > radius ? own : radius;
-  }
+  const double radius = kCertified ? greatest_radius<N>(job.vertices, size) : 0;
+  if (radius > 1) return false;
   Word crossing = 0;
   for (int j = 0; j < width; j += kLanes) {
     int columns[kLanes];  // spare lanes repeat a test

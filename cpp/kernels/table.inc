@@ -5,7 +5,7 @@
 #endif
 
 #include "arithmetic/roundoff.hpp"
-#include "kernels/sections.hpp"
+#include "kernels/walls.hpp"
 
 namespace polyregions {
 namespace {
@@ -20,6 +20,8 @@ using std::size_t;
 #include "kernels/sums.inc"
 // And this on the signs.
 #include "kernels/sections.inc"
+// And this on the sections.
+#include "kernels/walls.inc"
 
 template <int N, bool kCertified>
 constexpr Kernels kTable{screen<N, kCertified>,
@@ -31,7 +33,9 @@ constexpr Kernels kTable{screen<N, kCertified>,
                          find_edges,
                          interpolate<N, kCertified>,
                          find_signs<N, kCertified>,
-                         count_flats<N, kCertified>};
+                         count_flats<N, kCertified>,
+                         screen_walls<N, kCertified>,
+                         count_walls<>};
 
 // Forms of up to this many coefficients get loops of their own, which are most of the time that it takes to
 // compile this file. Hardly an x86 machine lacks AVX2, so the baseline does without them there.

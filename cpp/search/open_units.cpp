@@ -94,22 +94,32 @@ void OpenUnits::narrow(const OpenUnits& wider, const Word* open) {
   }
 }
 
-bool OpenUnits::are_hyperplanes(const Word* open) const {
-  bool repeats = false;
-  int previous = -1;
+Word OpenUnits::contenders(int index, const Word* open) const {
+  Word features = 0;
+  for (int i = comparisons[index].first; i < comparisons[index].last; ++i) {
+    if (contains(open, i)) features |= bit_of(comparisons[i].minus) | bit_of(comparisons[i].plus);
+  }
+  return features;
+}
+
+bool OpenUnits::list_contests(const Stage& own, const Word* open, const Screening& screening,
+                              std::vector<Contest>& contests) const {
+  if (own.rank > kMostWallRank) return false;
   for_each_member(open, comparison_words(), [&](int index) {
-    repeats |= std::exchange(previous, comparisons[index].unit) == comparisons[index].unit;
+    const int unit = comparisons[index].unit;
+    if (!contests.empty() && contests.back().unit == unit) return;
+    Word features = too_many_pairs ? 0 : contenders(index, open);
+    for (State k = 0; too_many_pairs && k < own.rank; ++k)
+      features |= Word{is_alive(screening, own.feature(unit, k))} << k;
+    contests.push_back({unit, features});
   });
-  return !repeats;
+  return true;
 }
 
 void OpenUnits::candidates(int index, const Word* open, std::vector<State>& states) const {
-  Word contenders = 0;
-  for (int i = comparisons[index].first; i < comparisons[index].last; ++i) {
-    if (contains(open, i)) contenders |= bit_of(comparisons[i].minus) | bit_of(comparisons[i].plus);
-  }
+  const Word features = contenders(index, open);
   states.clear();
-  for_each_member(&contenders, 1, [&](State state) { states.push_back(state); });
+  for_each_member(&features, 1, [&](State state) { states.push_back(state); });
 }
 
 }  // namespace polyregions

@@ -1,7 +1,7 @@
 // The units of one stage that a cell leaves undecided, and the tests that will decide them.
 #pragma once
 
-#include "cells/cells.hpp"
+#include "sections/walls.hpp"
 
 namespace polyregions {
 
@@ -36,8 +36,9 @@ struct OpenUnits : Watch {
   // The features of a maximum that may still win, in order.
   void candidates(int index, const Word* open, std::vector<State>& states) const;
 
-  // Whether each open unit has just one comparison left, so that one hyperplane decides it.
-  bool are_hyperplanes(const Word* open) const;
+  // Lists the open maxima with the features that may still win. False if a set of those is not a word.
+  bool list_contests(const Stage& stage, const Word* open, const Screening& screening,
+                     std::vector<Contest>& contests) const;
 
   // Closes the `wanted` comparisons whose tests do not take `both` signs, and calls decide(unit, state) for
   // each unit that is left with one state.
@@ -46,6 +47,7 @@ struct OpenUnits : Watch {
 
  private:
   void add_unit(const Stage& stage, int unit, const Screening& screening);
+  Word contenders(int index, const Word* open) const;
 
   std::vector<int> order_;
 };

@@ -27,6 +27,7 @@ UnitWalker::UnitWalker(Features& features, Cells& cells, Visitor* visitor, Tally
                          : Counted::regions) {
   tally_.entered.resize(stages_);
   if (counted_ == Counted::faces) tally_.faces.resize(model_.size());
+  if (counted_ == Counted::terms) tally_.terms.resize(model_.size());
   if (counted_ != Counted::nothing) most_tests_ = most_section_tests(model_.dimension(), kLog2LongBatch);
   if (most_tests_ > 0 && cells.vertices())
     sections_ = std::make_unique<CellSections>(features, *cells.vertices(), counted_);
@@ -232,14 +233,27 @@ bool UnitWalker::count_on_sections() {
   if (here_.stage + 1 < stages_ || forks_.ahead() || most_tests_ == 0) return false;
   const OpenUnits& list = *lists_[here_.lists - 1];
   const Word* open = here_.open.data();
-  const int words = int(here_.open.size()), tests = count_members(open, words);
-  if (tests > most_tests_ || list.too_many_pairs ||
-      (log2_room_ < tests && log2_room_ < log2_most_regions(tests, model_.dimension())) ||
-      (model_.stages[here_.stage].rank > 2 && !list.are_hyperplanes(open))) {
+  const Stage& stage = model_.stages[here_.stage];
+  int tests = count_members(open, int(here_.open.size())), pairs = tests;  // the second bounds the regions
+  contests_.clear();
+  if (stage.rank > 2) {
+    if (!list.list_contests(stage, open, screening(here_.stage), contests_)) return false;
+    tests = pairs = 0;
+    for (const Contest& contest : contests_) {
+      const int rivals = std::popcount(contest.features) - 1;
+      tests += rivals;
+      pairs += rivals * (rivals + 1) / 2;
+    }
+    if (tests == int(contests_.size()) && !list.too_many_pairs) contests_.clear();
+  }
+  const int units = contests_.empty() ? tests : int(contests_.size());
+  if (tests > most_tests_ || units > kMostSectionUnits ||
+      (log2_room_ < pairs && log2_room_ < log2_most_regions(pairs, model_.dimension()))) {
     return false;
   }
-  if (sections_) return sections_->count(open, words, tally_);
-  return cells_.size() == 1 && count_in_domain(features_, list, open, counted_, tally_);
+  const Cutters cutters{list, open, contests_, units};
+  if (sections_) return sections_->count(cutters, tally_);
+  return cells_.size() == 1 && count_in_domain(features_, cutters, counted_, tally_);
 }
 
 void UnitWalker::push_fork(int index) {

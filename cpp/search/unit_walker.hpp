@@ -90,7 +90,7 @@ class UnitWalker final : public DepthFirstWalker {
 
   const Counted counted_;
   std::unique_ptr<CellSections> sections_;
-  int most_tests_ = 0;  // in a batch on sections
+  int most_tests_ = 0;  // in a batch on sections. A maximum counts as one less than its contenders
 
   std::vector<std::unique_ptr<Parent>> parents_;  // one for each fork
   Position here_;
@@ -99,6 +99,7 @@ class UnitWalker final : public DepthFirstWalker {
 
   std::vector<Word> wanted_, positive_, both_;
   std::vector<State> candidates_;
+  std::vector<Contest> contests_;
 };
 
 }  // namespace polyregions

@@ -15,8 +15,7 @@ struct Tally : Census {
 
   void operator+=(const Tally& other) {
     Census::operator+=(other);
-    entered.resize(std::max(entered.size(), other.entered.size()));
-    for (size_t stage = 0; stage < other.entered.size(); ++stage) entered[stage] += other.entered[stage];
+    add_entries(entered, other.entered);
     settled += other.settled;
   }
 };

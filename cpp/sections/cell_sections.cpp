@@ -14,29 +14,30 @@ constexpr uint64_t kFlatsForEachRecount = 256;
 // Above this dimension, cells have too many vertices: a cube has 2^d.
 constexpr int kHighestDimension = 16;
 
-// Listing the vertices of a domain pays within these limits, and for so many more tests than dimensions.
-constexpr int kHighestListedDimension = 9, kMostListedFacets = 20, kFewestFurtherTests = 6;
+// Listing the vertices of a domain pays within these limits, and for so many more units than dimensions.
+constexpr int kHighestListedDimension = 9, kMostListedFacets = 20, kFewestFurtherUnits = 6;
 
 }  // namespace
 
 int most_section_tests(int dimension, double log2_sections) {
   if (dimension == 0 || dimension > kHighestDimension) return 0;
-  int tests = 0;
-  while (tests < kMostSectionTests && log2_most_regions(tests + 1, dimension - 1) <= log2_sections) ++tests;
+  int tests = 0;  // by bisection, since every walk asks
+  for (int step = kMostSectionUnits * kMostWallRank; step > 0; step /= 2) {
+    if (log2_most_regions(tests + step, dimension - 1) <= log2_sections) tests += step;
+  }
   return tests;
 }
 
-bool count_in_domain(Features& features, const Watch& watch, const Word* open, Counted counted,
-                     Census& census) {
+bool count_in_domain(Features& features, const Cutters& cutters, Counted counted, Census& census) {
   const Model& model = features.model();
   const size_t facets = model.domain.rows.size() + model.domain.count_bounds();
   if (model.dimension() > kHighestListedDimension || facets > kMostListedFacets ||
-      count_members(open, watch.words()) < model.dimension() + kFewestFurtherTests) {
+      cutters.units < model.dimension() + kFewestFurtherUnits) {
     return false;
   }
   VertexCells cells(features);
-  cells.watch(watch);
-  return CellSections(features, cells, counted).count(open, watch.words(), census);
+  if (cutters.contests.empty()) cells.watch(cutters.watch);
+  return CellSections(features, cells, counted).count(cutters, census);
 }
 
 CellSections::CellSections(Features& features, VertexCells& cells, Counted counted)
@@ -45,21 +46,28 @@ CellSections::CellSections(Features& features, VertexCells& cells, Counted count
       counted_(counted),
       dimension_(features.model().dimension()),
       flats_(dimension_ + 1),
+      inside_(dimension_ + 1),
       faces_(dimension_ + 1) {}
 
-bool CellSections::count(const Word* open, int words, Census& census) {
-  const Polytope& cell = cells_.polytope();
-  if (!list_facets(cell)) return false;
-  chosen_.clear();
-  for_each_member(open, words, [&](int index) { chosen_.push_back(index); });
-  if (!count_flats(0)) return false;
-  const uint64_t regions = total_flats();
+bool CellSections::count(const Cutters& cutters, Census& census) {
+  if (!list_facets(cells_.polytope())) return false;
+  if ((has_walls_ = !cutters.contests.empty())) {
+    if (!walls_) walls_ = std::make_unique<Walls>(features_, cells_.geometry());
+    walls_->load(cutters.watch.stage, cutters.contests);
+    const Word used = used_;
+    for_each_member(&used, 1, [&](int facet) { walls_->set_facet(facet, facet_at(facet).constraint); });
+  } else {
+    chosen_.clear();
+    for_each_member(cutters.open, cutters.watch.words(), [&](int index) { chosen_.push_back(index); });
+  }
+  if (!count_inside(0)) return false;
+  const uint64_t regions = inside_[0];
 
   if (counted_ != Counted::regions) {
     if (counted_ == Counted::bounded_regions) {
       // Each unbounded part has one facet at infinity, and the first facet holds all those.
-      if ((used_ & 1) && !count_flats(1)) return false;
-      census.bounded += long(regions - (used_ & 1 ? total_flats() : 0));
+      if ((used_ & 1) && !count_inside(1)) return false;
+      census.bounded += long(regions - (used_ & 1 ? inside_[0] : 0));
     } else {
       Word owned = used_;
       for_each_member(&owned, 1, [&](int facet) {
@@ -103,7 +111,30 @@ const Facet& CellSections::facet_at(int index) const {
   return cell.slots[cell.slot_count > kMostSectionFacets ? slots_[index] : index];
 }
 
-// Sets flats_ for the face in which these facets meet, which may be empty.
+// Sets inside_ for the face in which these facets meet, which may be empty. Unless faces are counted, only
+// its first entry.
+bool CellSections::count_inside(Facets face) {
+  if (has_walls_) return count_walls(face);
+  if (!count_flats(face)) return false;
+  inside_[0] = total_flats();
+  for (int k = 1; counted_ == Counted::faces && k <= dimension_; ++k) {
+    inside_[k] = 0;
+    for (uint64_t j = k, ways = 1; j < flats_.size(); ++j, ways = ways * j / (j - k))
+      inside_[k] += ways * flats_[j];
+  }
+  return true;
+}
+
+bool CellSections::count_walls(Facets face) {
+  const Polytope& cell = cells_.polytope();
+  part_.reserve(cell.vertex_count);
+  part_.count = 0;
+  for (int v = 0; v < cell.vertex_count; ++v) part_.add_if_on(face, cell.vertices[v], facets_[v]);
+  std::ranges::fill(inside_, 0);
+  return part_.count == 0 ||
+         (part_.count < kMostSectionVertices && walls_->count(part_, face, inside_.data()));
+}
+
 bool CellSections::count_flats(Facets face) {
   const Polytope& cell = cells_.polytope();
   if (!sections_) {
@@ -176,17 +207,14 @@ bool CellSections::count_between(std::span<const Test> tight) {
 
 uint64_t CellSections::total_flats() const { return std::reduce(flats_.begin(), flats_.end()); }
 
-// Adds the faces inside the one that flats_ describes, and inside those where it meets `further` facets.
+// Adds the faces inside the one that inside_ describes, and inside those where it meets `further` facets.
 bool CellSections::count_faces(Facets face, Facets further) {
   const int codim = std::popcount(face);
-  for (int j = 0; codim + j <= dimension_; ++j) {
-    uint64_t ways = 1;
-    for (int k = 0; k <= j; ways = ways * (j - k) / (k + 1), ++k) faces_[codim + k] += ways * flats_[j];
-  }
+  for (int k = 0; codim + k <= dimension_; ++k) faces_[codim + k] += inside_[k];
   while (further) {
     const Facets smaller = face | (further & -further);
     further &= further - 1;
-    if (!count_flats(smaller) || (flats_[0] && !count_faces(smaller, further))) return false;
+    if (!count_inside(smaller) || (inside_[0] && !count_faces(smaller, further))) return false;
   }
   return true;
 }

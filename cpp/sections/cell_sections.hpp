@@ -1,4 +1,4 @@
-// Counts the parts into which hyperplanes cut a cell with listed vertices, if they are in general position.
+// Counts the parts into which units cut a cell with listed vertices, if they are in general position.
 #pragma once
 
 #include <memory>
@@ -6,17 +6,27 @@
 #include "cells/vertex_cells.hpp"
 #include "kernels/sections.hpp"
 #include "sections/census.hpp"
+#include "sections/walls.hpp"
 
 namespace polyregions {
 
 // The most hyperplanes that make no more than 2^log2_sections sections.
 int most_section_tests(int dimension, double log2_sections);
 
+// The units that may still cut a cell.
+struct Cutters {
+  const Watch& watch;
+  const Word* open;
+  std::span<const Contest> contests;  // empty if each of the open tests is a unit's only one
+  int units;
+};
+
 // As CellSections::count, for the whole domain of a walk that lists no vertices. It also returns false where
 // listing them would not pay.
-bool count_in_domain(Features& features, const Watch& watch, const Word* open, Counted counted,
-                     Census& census);
+bool count_in_domain(Features& features, const Cutters& cutters, Counted counted, Census& census);
 
+// Maxima with three contenders or more are left to Walls, and all other units are hyperplanes.
+//
 // In general position, there is one part for each set of hyperplanes that meet inside the cell, the empty set
 // included (Zaslavsky 1975). Each such set of j hyperplanes accounts for C(j, k) faces of codimension k.
 class CellSections final : private SectionHelp {
@@ -24,9 +34,9 @@ class CellSections final : private SectionHelp {
   // With Counted::nothing, it serves only to recount sections for another CellSections.
   CellSections(Features& features, VertexCells& cells, Counted counted);
 
-  // Adds the parts of the top cell by the `open` watched tests, or adds nothing and returns false.
-  // They may be no more than most_section_tests allows.
-  bool count(const Word* open, int words, Census& census);
+  // Adds the parts of the top cell, or adds nothing and returns false.
+  // The tests may be no more than most_section_tests allows.
+  bool count(const Cutters& cutters, Census& census);
 
  private:
   using Facets = uint32_t;
@@ -37,6 +47,8 @@ class CellSections final : private SectionHelp {
 
   bool list_facets(const Polytope& cell);
   const Facet& facet_at(int index) const;
+  bool count_inside(Facets face);
+  bool count_walls(Facets face);
   bool count_flats(Facets face);
   uint64_t total_flats() const;
   bool count_faces(Facets face, Facets further);
@@ -51,10 +63,14 @@ class CellSections final : private SectionHelp {
   std::vector<Facets> facets_;  // for each vertex of the cell
   Facets used_ = 0, face_ = 0;  // by any vertex, and by all those of the face that is being counted
   std::vector<int> vertices_;   // of that face
-  std::vector<uint64_t> flats_, faces_;
+  std::vector<uint64_t> flats_, inside_, faces_;  // by codimension: the first two in that face
   // These are large, and so left uninitialised: a small count touches little of them.
   std::unique_ptr<Section[]> sections_;
   std::unique_ptr<SectionScratch> scratch_;
+
+  std::unique_ptr<Walls> walls_;
+  bool has_walls_ = false;
+  Walls::Part part_;
 
   std::unique_ptr<CellSections> recounter_;
   uint64_t next_recount_ = 0;  // is worth its cost once so many flats have been found

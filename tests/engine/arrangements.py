@@ -24,7 +24,7 @@ def parallel(rng, inputs, units):
 
 def repeated(rng, inputs, units):
     rows = generic(rng, (units, inputs + 1))
-    rows[0] = rows[1] * generic(rng, 1) + _nudge(rng, inputs + 1)
+    rows[0] = rows[1] * generic(rng, 1) + nudge(rng, inputs + 1)
     return rows[:, :-1], rows[:, -1]
 
 
@@ -33,7 +33,7 @@ def concurrent(rng, inputs, units):
     rows = generic(rng, (units, inputs + 1))
     others = int(rng.integers(1, min(inputs, units - 1) + 1))
     rows[:, -1] = generic(rng, units) / 64 - rows[:, :-1] @ generic(rng, inputs)
-    rows[0] = generic(rng, others) @ rows[1 : others + 1] + _nudge(rng, inputs + 1)
+    rows[0] = generic(rng, others) @ rows[1 : others + 1] + nudge(rng, inputs + 1)
     return rows[:, :-1], rows[:, -1]
 
 
@@ -43,14 +43,14 @@ def on_the_boundary(rng, inputs, units):
     point, fixed = generic(rng, inputs), int(rng.integers(1, inputs + 1))
     point[:fixed] = 2 * rng.choice([-1, 1], fixed)
     meeting = min(units, inputs - fixed + 1)
-    b[:meeting] = _nudge(rng, meeting) - W[:meeting] @ point
+    b[:meeting] = nudge(rng, meeting) - W[:meeting] @ point
     return W, b
 
 
 def along_the_sides(rng, inputs, units):
     W, b = generic(rng, (units, inputs)), generic(rng, units)
     W[0, int(rng.integers(1, inputs + 1)) :] = 0
-    b[0] = (_nudge(rng, 1) + 2 * W[0] @ rng.choice([-1, 1], inputs))[0]
+    b[0] = (nudge(rng, 1) + 2 * W[0] @ rng.choice([-1, 1], inputs))[0]
     return W, b
 
 
@@ -91,11 +91,11 @@ def shallow_crossings(rng, inputs, units):
     W, point = generic(rng, (units, inputs)), generic(rng, inputs)
     W[1] = W[0] + W[1] / 2 ** int(rng.integers(5, 40))
     b = generic(rng, units)
-    b[: inputs + 1] = (_nudge(rng, units) - W @ point)[: inputs + 1]
+    b[: inputs + 1] = (nudge(rng, units) - W @ point)[: inputs + 1]
     return W, b
 
 
-def _nudge(rng, size):
+def nudge(rng, size):
     return nudges(rng, size, int(rng.integers(20, 70))) * int(rng.integers(4) > 0)
 
 
@@ -137,7 +137,12 @@ def draw(family, seed):
         inputs, units = [(3, 18), (4, 14), (5, 12)][seed % 3]
     W, b = family(rng, inputs, units)
     order = rng.permutation(units)
-    layers = [last_layer(rng, W[order], b[order])]
+    return in_some_setting(rng, seed, last_layer(rng, W[order], b[order]))
+
+
+def in_some_setting(rng, seed, layer):
+    """A network that ends in the layer, and a domain."""
+    layers, inputs = [layer], layer.inputs
     if rng.integers(3) == 0 and inputs < 5:
         # A first layer that cuts the domain, and is the identity on one part.
         layers.insert(0, pr.LeakyReLU(np.eye(inputs, dtype=int), [0] * inputs, slope="1/3"))

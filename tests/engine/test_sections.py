@@ -1,6 +1,6 @@
 """Counting on sections, against the walk that forks down to every region and against published numbers.
 
-The long profile makes over 10,000 comparisons.
+The long profile compares over 10,000 networks with hyperplanes, and as many with maxima of higher rank.
 """
 
 import itertools
@@ -9,6 +9,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import maxima
 import numpy as np
 import polyregions as pr
 import pytest
@@ -16,16 +17,16 @@ from arrangements import FAMILIES, draw
 from hypothesis import settings
 from nearly_degenerate import generic, nudges
 from polyregions import _core
-from walks import prepare
+from walks import prepare, walk
 
 SEEDS = range(settings().max_examples * 3 // 5)
 
 
 def run(problem, ask=_core.Walk.count, tasks=(b"",), *, sections=True, threads=1, limit=None):
-    walk = _core.Walk(problem, list(tasks), True, _core.CellKind.automatic, threads, limit, None)
+    search = _core.Walk(problem, list(tasks), True, _core.CellKind.automatic, threads, limit, None)
     if not sections:
-        walk.forgo_sections()
-    return walk, ask(walk)
+        search.forgo_sections()
+    return search, ask(search)
 
 
 def compare(problem):
@@ -56,8 +57,12 @@ def differences(n, offsets):
     return arrangement(*map(np.array, zip(*rows, strict=True)))
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_every_count_agrees_with_the_plain_walk(family):
+@pytest.mark.parametrize(
+    ("draw", "family"),
+    [(draw, family) for family in FAMILIES] + [(maxima.draw, family) for family in maxima.FAMILIES],
+    ids=lambda function: function.__module__ if function.__name__ == "draw" else function.__name__,
+)
+def test_every_count_agrees_with_the_plain_walk(draw, family):
     used = 0
     for seed in SEEDS:
         try:
@@ -66,6 +71,48 @@ def test_every_count_agrees_with_the_plain_walk(family):
             error.add_note(f"seed {seed}")
             raise
     assert used > len(SEEDS) / 3
+
+
+@pytest.mark.parametrize("family", maxima.FAMILIES)
+def test_walls_agree_with_the_reference(family):
+    for seed in SEEDS[::12]:
+        problem = maxima.draw(family, seed)
+        assert pr.count_regions(*problem) == pr.count_regions(*problem, method="ppl")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "units", "rank"),
+    [(1, 64, 7), (2, 40, 3), (2, 4, 30), (3, 12, 5), (3, 3, 18), (4, 9, 4), (5, 4, 6), (6, 5, 3), (7, 13, 3)],
+)
+def test_generic_maxima_of_any_rank_are_one_batch(inputs, units, rank):
+    problem = prepare(pr.init.he(inputs, [units], rank=rank, rng=1), pr.Box.cube(inputs, 10))
+    quick = run(problem)[0]
+    assert _core.testing.settled(quick) == 1
+    assert quick.regions == run(problem, sections=False)[0].regions == walk(problem, certified=False).regions
+    assert inputs > 6 or compare(problem)
+
+
+def test_a_huge_maximum_beside_one_with_more_features():
+    W = np.array([[[0, 0], [1, 0], [0, 1], [0, 0]], *pr.init.he(2, [2], rank=4, rng=0)[0].weights])
+    b = np.array([[0, -1, -1, -9], [0.1, 0.2, 0.3, 0.4], [0.3, 0.1, 0.2, 0.25]])
+    for scale in (2.0**100, 2.0**150, 2.0**205, 2.0**1000):
+        scales = np.array([[scale], [1], [1]])
+        layer = pr.Maxout(W * scales[..., None], b * scales)
+        compare(prepare(pr.Network([layer]), pr.Box.cube(2, 3)))
+
+
+@pytest.mark.parametrize(("units", "rank"), [(70, 3), (2, 70)])
+def test_maxima_beyond_a_word(units, rank):
+    compare(prepare(pr.init.he(2, [units], rank=rank, rng=1), pr.Box.cube(2, 10)))
+
+
+def test_a_batch_of_walls_keeps_to_a_limit_and_can_be_interrupted():
+    network, box = pr.init.he(5, [20], rank=5, rng=1), pr.Box.cube(5, 50)
+    with pytest.raises(pr.RegionLimitError) as stopped:
+        pr.count_regions(network, box, limit=1000, threads=1)
+    assert stopped.value.regions < 2000
+    with pytest.raises(pr.TimeLimitError):
+        pr.count_regions(network, box, timeout=0.01)
 
 
 def test_hyperplanes_that_meet_on_a_poorly_known_wall():
@@ -169,8 +216,8 @@ def test_the_tree_of_flats_can_be_stopped_and_shared(ask):
     whole, expected = run(problem, ask)
     tasks, regions, answers = [b""], 0, []
     while tasks:
-        walk, answer = run(problem, ask, tasks, threads=2, limit=3000)
-        tasks, regions = walk.unfinished, regions + walk.regions
+        part, answer = run(problem, ask, tasks, threads=2, limit=3000)
+        tasks, regions = part.unfinished, regions + part.regions
         answers.append(answer or 0)
     assert len(answers) > 3
     assert regions == whole.regions == 8**6
