@@ -22,6 +22,7 @@ std::vector<uint64_t> sample(GridSampler& sampler, uint64_t first, uint64_t last
 
 void register_counts(py::module_& module) {
   module.def("count_faces", &count_faces, Released());
+  module.def("count_terms", &count_terms, Released());
   module.def("count_bounded_regions", &count_bounded_regions, Released());
   module.def("count_boundary_pieces", &count_boundary_pieces, Released());
   module.def("volume", &volume_for_python, Released());

@@ -71,7 +71,21 @@ class BoundaryPieces final : public Visitor {
   Boundary boundary_;
 };
 
+class Terms final : public Visitor {
+ public:
+  void visit(Features&, Cells&) override { throw ForeignTask(); }  // only the tree of flats has terms
+  Counted counted() const override { return Counted::terms; }
+};
+
 }  // namespace
+
+IntegerVector count_terms(Walk& walk) {
+  if (!Arrangement::describes(walk.model())) throw std::invalid_argument("terms are those of hyperplanes");
+  walk.visit<Terms>();
+  IntegerVector totals;
+  for (const Total& total : walk.result.tally.terms) totals.push_back(total.value());
+  return totals;
+}
 
 IntegerVector count_faces(Walk& walk) {
   prefer_vertices(walk.options.cells, walk.model());

@@ -47,11 +47,12 @@ Arrangement::Arrangement(Features& features, Counted counted) : counted_(counted
   has_bounded_ = counted == Counted::bounded_regions && rank_of(space.normals()) == space.dimension;
 }
 
-// One descent shows how long the numbers get, and whether hyperplanes coincide. Generic ones with long
-// numbers are better left to CellSections.
+// One descent shows how long the numbers get, and whether hyperplanes coincide. The faces of generic ones
+// with long numbers are better left to CellSections.
 bool Arrangement::is_quicker(bool than_vertices) {
-  if (has_independent_rows(node(0))) return true;
+  if (counted_ == Counted::terms || has_independent_rows(node(0))) return true;
   const bool numbers_will_do = node(0).dimension <= kHighestDimensionForNumbers;
+  if (numbers_will_do && counted_ != Counted::faces) return true;
   bool in_words = true, generic = true;
   for (int depth = 0;; ++depth) {
     const Node& flat = node(depth);
@@ -138,48 +139,65 @@ bool Arrangement::count(Census& census, double log2_room) {
     return true;
   }
   if (!is_quick && (effort > kLog2MostInWords || has_further || !eliminator_.is_generic(top))) return false;
-  const Terms terms = is_quick ? count_terms(size_ - 1) : generic_terms(top);
+  terms_.assign(top.dimension + 1, 0);
+  const uint64_t regions = (is_quick ? count_terms(size_ - 1) : count_generic_terms(top)).regions;
   if (counted_ == Counted::faces) {
     faces_.assign(census.faces.size(), 0);
-    faces_[top.codim] = terms.regions;
+    faces_[top.codim] = regions;
     count_further_faces(size_ - 1);
     for (size_t codim = 0; codim < faces_.size(); ++codim) census.faces[codim] += faces_[codim];
   }
-  if (top.codim == 0) census.regions += terms.regions;
-  if (has_bounded_) census.bounded += long(top.dimension % 2 ? -terms.signed_sum : terms.signed_sum);
+  if (top.codim == 0) census.regions += regions;
+  for (int dimension = 0; counted_ != Counted::faces && dimension <= top.dimension; ++dimension) {
+    const long term = long(terms_[dimension]);
+    if (has_bounded_) census.bounded += dimension % 2 ? -term : term;
+    if (counted_ == Counted::terms) census.terms[stack_[0]->dimension - dimension] += terms_[dimension];
+  }
   return true;
 }
 
-Arrangement::Terms Arrangement::generic_terms(const Flat& flat) {
-  const int central = flat.is_central(), rows = flat.rows - central;
-  Terms terms{0, 0, flat.rows <= flat.dimension};
-  int64_t ways = 1;
-  for (int k = 0; k <= flat.dimension - central; ways = ways * (rows - k) / (k + 1), ++k) {
-    terms.regions += ways << central;
-    if (!central) terms.signed_sum += k % 2 ? -ways : ways;
-  }
-  return terms;
-}
-
-Arrangement::Terms Arrangement::count_terms(int depth) {
-  const Node& flat = *stack_[depth];
-  const int rows = flat.rows;
-  if (rows < 2 || flat.dimension == 1) return {uint64_t(1 + rows), 1 - rows, rows < 2};
-  if (flat.columns == 2) return {uint64_t(2 * rows), 0, rows == 2};  // lines through the origin
-  if (!flat.in_words && eliminator_.is_generic(flat)) return generic_terms(flat);
-  Node& section = node(depth + 1);
-  Terms total{2, 0, false};  // the flat, and its first hyperplane
-  for (int row = rows - 1; row > 0; --row) {
-    eliminator_.restrict(flat, row, row, section);
-    const Terms terms = count_terms(depth + 1);
-    // If the first row + 1 hyperplanes are independent, the sections on the earlier ones follow.
-    if (terms.independent && section.rows == row) {
-      return {total.regions + 2 * terms.regions - 2, total.signed_sum, row == rows - 1};
-    }
-    total.regions += terms.regions;
-    total.signed_sum -= terms.signed_sum;
+// Adds a term for each set of at most `most` among so many hyperplanes of a flat, and returns their number.
+uint64_t Arrangement::add_generic_terms(int dimension, int rows, int most) {
+  uint64_t total = 0, ways = 1;
+  for (int k = 0; k <= most; ways = ways * (rows - k) / (k + 1), ++k) {
+    terms_[dimension - k] += ways;
+    total += ways;
   }
   return total;
+}
+
+Arrangement::Sum Arrangement::count_generic_terms(const Flat& flat) {
+  const int central = flat.is_central(), rows = flat.rows - central, most = flat.dimension - central;
+  const uint64_t regions = add_generic_terms(flat.dimension, rows, most);
+  return {regions + (central ? add_generic_terms(most, rows, most) : 0), flat.rows <= flat.dimension};
+}
+
+Arrangement::Sum Arrangement::count_terms(int depth) {
+  const Node& flat = *stack_[depth];
+  const int rows = flat.rows;
+  uint64_t* own = &terms_[flat.dimension];
+  if (rows < 2 || flat.dimension == 1) {
+    ++own[0];
+    if (rows > 0) own[-1] += rows;
+    return {uint64_t(1 + rows), rows < 2};
+  }
+  if (flat.columns == 2) {  // lines through the origin
+    ++own[0], own[-1] += rows, own[-2] += rows - 1;
+    return {uint64_t(2 * rows), rows == 2};
+  }
+  if (!flat.in_words && eliminator_.is_generic(flat)) return count_generic_terms(flat);
+  Node& section = node(depth + 1);
+  uint64_t regions = 0;
+  for (int row = rows - 1; row > 0; --row) {
+    eliminator_.restrict(flat, row, row, section);
+    const Sum sum = count_terms(depth + 1);
+    regions += sum.regions;
+    // If the first row + 1 hyperplanes are independent, the flat and its sections on the earlier ones follow.
+    if (sum.independent && section.rows == row)
+      return {regions + add_generic_terms(flat.dimension, row, row), row == rows - 1};
+  }
+  ++own[0], ++own[-1];  // the flat, and its first hyperplane
+  return {regions + 2, false};
 }
 
 void Arrangement::count_further_faces(int depth) {
@@ -199,11 +217,13 @@ void Arrangement::count_further_faces(int depth) {
 void Arrangement::count_independent(Census& census) const {
   const Node& top = *stack_[size_ - 1];
   if (top.codim == 0) census.regions += Integer(Integer(1) << top.rows);
-  if (counted_ != Counted::faces) return;
-  const int further = top.rows - first_further_row(top);
+  if (counted_ != Counted::faces && counted_ != Counted::terms) return;
+  const bool for_faces = counted_ == Counted::faces;
+  const int further = for_faces ? top.rows - first_further_row(top) : top.rows;
   Integer ways = 1;
   for (int k = 0; k <= further; ways = ways * (further - k) / (k + 1), ++k) {
-    census.faces[top.codim + k] += Integer(ways << (top.rows - k));
+    if (for_faces) census.faces[top.codim + k] += Integer(ways << (top.rows - k));
+    if (!for_faces) census.terms[stack_[0]->dimension - top.dimension + k] += ways;
   }
 }
 

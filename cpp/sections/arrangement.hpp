@@ -12,6 +12,7 @@ namespace polyregions {
 // A flat has one region, and each hyperplane that crosses it adds as many as the earlier ones make on that
 // hyperplane (Zaslavsky 1975). These terms are the flat's children, and the walk forks on them as it does on
 // the states of a unit. For faces, each flat of the arrangement is a further child of one other.
+// The same recursion, with each term kept at the dimension of its flat, gives the characteristic polynomial.
 //
 // This is a stack, like Cells. The bottom is the whole space, and all questions concern the top.
 class Arrangement {
@@ -44,18 +45,18 @@ class Arrangement {
     int next_unit = -1;  // the least unit that may make a flat_on child; -1 if it has none
   };
 
-  struct Terms {
+  struct Sum {
     uint64_t regions;
-    int64_t signed_sum;  // in which a term on a flat of odd codimension in this one is negative
-    bool independent;    // the hyperplanes are known to have independent normals
+    bool independent;  // the hyperplanes are known to have independent normals
   };
 
   Node& node(int depth);
   int row_of(State child) const;
   int first_further_row(const Node& flat) const;
   void restrict_to_flat(int depth, int row);
-  static Terms generic_terms(const Flat& flat);
-  Terms count_terms(int depth);
+  uint64_t add_generic_terms(int dimension, int rows, int most);
+  Sum count_generic_terms(const Flat& flat);
+  Sum count_terms(int depth);
   void count_further_faces(int depth);
   void count_independent(Census& census) const;
 
@@ -63,8 +64,8 @@ class Arrangement {
   Eliminator eliminator_;
   std::vector<std::unique_ptr<Node>> stack_;
   int size_ = 1;
-  bool has_bounded_ = false;  // they are wanted, and no line is parallel to all the hyperplanes
-  std::vector<uint64_t> faces_;
+  bool has_bounded_ = false;             // they are wanted, and no line is parallel to all the hyperplanes
+  std::vector<uint64_t> faces_, terms_;  // of one step: by codimension, and by the dimension of their flats
 };
 
 }  // namespace polyregions

@@ -106,6 +106,7 @@ void Eliminator::start(std::vector<IntegerVector> forms, int dimension, Flat& sp
   space.columns = dimension + !is_central;
   space.rows = 0;
   space.number_divisor = 1;
+  space.residues.clear();
   make_columns_primitive(forms, space.columns);
   room(space.units, forms.size());
   room(space.numbers, forms.size() * space.columns);
@@ -123,8 +124,49 @@ void Eliminator::restrict(const Flat& parent, int row, int rows, Flat& child) {
   child.dimension = parent.dimension - 1;
   child.columns = parent.columns - 1;
   room(child.units, rows);
-  if (!parent.in_words || !restrict_words(parent, row, rows, child))
-    restrict_numbers(parent, row, rows, child);
+  child.residues.clear();
+  if (parent.in_words && restrict_words(parent, row, rows, child)) return;
+  if (child.columns == 2 && restrict_to_distinct_points(parent, row, rows, child)) return;
+  restrict_numbers(parent, row, rows, child);
+}
+
+// Rows of two numbers are points on a line, and for any count it matters only which of them coincide. If no
+// two do so modulo a prime, then 0, 1, 2, ... stand in for them, and no long number is computed. One inverse
+// serves all their places (Montgomery 1987).
+bool Eliminator::restrict_to_distinct_points(const Flat& parent, int row, int rows, Flat& child) {
+  poll_interrupt_now_and_then();
+  for (size_t at = parent.residues.size(); at < 3 * size_t(parent.rows); ++at) {
+    if (parent.in_words) left_ = parent.words[at];
+    parent.residues.push_back(uint32_t(WordField::of(parent.in_words ? left_ : parent.numbers[at])));
+  }
+  const uint32_t* onto = &parent.residues[3 * size_t(row)];
+  const int pivot = first_nonzero(onto, parent.dimension);
+  if (pivot == parent.dimension) return false;
+  const int first = pivot == 0, second = 2 - (pivot == 2);
+  uint64_t *slopes = room(chain_, 2 * size_t(rows)), *places = slopes + rows, product = 1;
+  int count = 0;
+  for (int i = 0; i < rows; ++i) {
+    if (i == row) continue;
+    const uint32_t* from = &parent.residues[3 * size_t(i)];
+    const auto minor = [&](int c) { return WordField::cross(onto[pivot], from[c], onto[c], from[pivot]); };
+    places[count] = WordField::multiply_add(minor(second), product);
+    product = WordField::multiply_add(product, slopes[count] = minor(first));
+    child.units[count++] = parent.units[i];
+  }
+  if (product == 0) return false;
+  int64_t* words = room(child.words, 2 * size_t(count));
+  uint64_t inverse = WordField::inverse(product);
+  ++round_;
+  for (int i = count; i-- > 0; inverse = WordField::multiply_add(inverse, slopes[i])) {
+    places[i] = WordField::multiply_add(places[i], inverse);
+    if (!is_new(mixed(0, places[i]), i, [&](int other) { return places[other] == places[i]; })) return false;
+    words[2 * i] = 1;
+    words[2 * i + 1] = i;
+  }
+  child.rows = count;
+  child.in_words = true;
+  child.word_divisor = 1;
+  return true;
 }
 
 // False if an entry outgrows a word.

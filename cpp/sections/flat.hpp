@@ -22,6 +22,7 @@ struct Flat {
   // The last pivot, which divides every minor of two rows (Bareiss 1968), or else 1.
   int64_t word_divisor = 1;
   Integer number_divisor;
+  mutable std::vector<uint32_t> residues;  // of the rows, once Eliminator has needed them
 
   bool is_central() const { return columns == dimension; }
   // The rows without their constants.
@@ -53,6 +54,7 @@ class Eliminator {
   };
 
   bool restrict_words(const Flat& parent, int row, int rows, Flat& child);
+  bool restrict_to_distinct_points(const Flat& parent, int row, int rows, Flat& child);
   void restrict_numbers(const Flat& parent, int row, int rows, Flat& child);
   void keep_numbers_if_new(Flat& flat, int unit);
   bool is_new(uint64_t hash, int row, const auto& equals_row);

@@ -33,9 +33,9 @@ static bool is_generic_modulo_prime(uint64_t* entries, int rows, int columns, in
 }
 
 bool Eliminator::is_generic(const Flat& flat) {
-  // Beyond this, comparing all pairs of rows costs more than hashing them.
-  constexpr int kMostRows = 128;
-  if (flat.rows > kMostRows) return false;
+  // Beyond these, comparing all pairs of rows costs more than hashing them.
+  constexpr int kMostRows = 128, kMostRowsInPlane = 24;
+  if (flat.rows > (flat.columns == 3 ? kMostRowsInPlane : kMostRows)) return false;
   const size_t count = size_t(flat.rows) * flat.columns;
   uint64_t* entries = room(chain_, count * flat.columns);
   for (size_t at = 0; at < count; ++at) entries[at] = WordField::of(flat.numbers[at]);

@@ -47,6 +47,7 @@ from ._questions.linear_regions import count_linear_regions
 from ._questions.lipschitz import lipschitz_constant
 from ._questions.mesh import Mesh
 from ._questions.partition import Partition, StackedHalfspaces, partition
+from ._questions.polynomial import characteristic_polynomial
 from ._questions.preimage import decision_region, level_set, preimage
 from ._questions.preimage_set import Preimage, PreimagePiece
 from ._questions.region_distance import NearestUnits, distance_to_region_boundary
@@ -99,6 +100,7 @@ __all__ = [
     "boundary_pieces",
     "boundary_skeleton",
     "boundary_volume",
+    "characteristic_polynomial",
     "count_boundary_pieces",
     "count_bounded_regions",
     "count_faces",

@@ -84,6 +84,9 @@ QUESTIONS = {
     "count_regions": pr.count_regions,
     "count_regions_by_layer": pr.count_regions_by_layer,
     "count_bounded_regions": lambda network, _, **options: pr.count_bounded_regions(network, **options),
+    "characteristic_polynomial": lambda network, _, **options: pr.characteristic_polynomial(
+        pr.ReLU(np.reshape(network[0].weights, (-1, network.inputs))), **options
+    ),
     "count_faces": pr.count_faces,
     "count_linear_regions": pr.count_linear_regions,
     "count_boundary_pieces": pr.count_boundary_pieces,

@@ -397,6 +397,7 @@ QUESTIONS = {
     "level_pieces": asking(pr.level_set, "count_pieces", level="1/3", output=1),
     "verify": verdict,
     # Since 0.3.0
+    "polynomial": lambda network, _, **options: pr.characteristic_polynomial(network[0], **options),
     "locus_within": lambda *problem, **options: roughly(pr.locus_volume(*problem, rtol=1e-9, **options)),
     "mean": lambda *problem, **options: list(map(roughly, pr.mean(*problem, rtol=1e-9, **options))),
 }

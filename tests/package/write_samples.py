@@ -45,8 +45,12 @@ def problems():
     ramp = np.arange(800)
     segment = pr.Slice.segment(ramp % 7 / 8, ramp % 7 / 8 + (ramp % 5 == 0) / 4)
     return {
-        "deep-box": (deep, pr.Box.cube(3, 2), [name for name in QUESTIONS if name not in asked]),
-        "flats-space": (flats, None, ["regions", "by_layer", "bounded", "faces"]),
+        "deep-box": (
+            deep,
+            pr.Box.cube(3, 2),
+            [name for name in QUESTIONS if name not in {*asked, "polynomial"}],
+        ),
+        "flats-space": (flats, None, ["regions", "by_layer", "bounded", "faces", "polynomial"]),
         "large-slice": (imported("large"), segment, ["regions"]),
     }
 

@@ -16,13 +16,13 @@ from .._search.question import Question, Regions
 from .classes import checked_classes
 
 
-class _Counts(Question[tuple[int, ...]]):
+class Counts(Question[tuple[int, ...]]):
     def combine(self, first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(a + b for a, b in zip_longest(first, second, fillvalue=0))
 
 
 @dataclass(frozen=True)
-class RegionsByStage(_Counts):
+class RegionsByStage(Counts):
     """The regions of the whole network, and then those that enter each non-linear layer."""
 
     name = "RegionsByStage"
@@ -41,7 +41,7 @@ class BoundedRegions(Regions):
 
 
 @dataclass(frozen=True)
-class FaceCounts(_Counts):
+class FaceCounts(Counts):
     name = "FaceCounts"
 
     def answer(self, walk: _core.Walk) -> tuple[int, ...]:
