@@ -571,6 +571,8 @@ def _checked_layers(layers: Iterable[Layer]) -> tuple[Layer, ...]:
 def _check_connections(layers: tuple[Layer, ...], sources: tuple[tuple[int, ...], ...], inputs: int) -> None:
     widths = [inputs, *(layer.units for layer in layers)]
     for index, (layer, read) in enumerate(zip(layers, sources, strict=True)):
+        if read == (index,) and widths[index] == layer.inputs:
+            continue
         name = f"layer {index} ({type(layer).__name__})"
         if max(read) > index:
             raise InvalidInputError(

@@ -20,6 +20,8 @@ class Step(NamedTuple):
 
 def steps_of(layers: Sequence[Layer], sources: Sequence[tuple[int, ...]], inputs: int) -> tuple[Step, ...]:
     """The added steps are linear, so units and patterns are those of the layers."""
+    if not any(isinstance(layer._matrix, FactoredMatrix) for layer in layers):
+        return tuple(map(Step, layers, sources))
     steps: list[Step] = []
     values, widths = [0], [inputs, *(layer.units for layer in layers)]
 
