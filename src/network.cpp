@@ -1,5 +1,7 @@
 #include "network/network.hpp"
 
+#include <cstring>
+
 #include "bindings.hpp"
 
 namespace polyregions {
@@ -28,6 +30,17 @@ Numbers numbers(const py::object& values) {
     result.set(at++, number);
   }
   return result;
+}
+
+// A read-only copy in C order, or None. NumPy's own calls would be much of the cost of a tiny network.
+py::object copy_finite_doubles(const py::array& values) {
+  if (!py::isinstance<py::array_t<double, py::array::c_style>>(values)) return py::none();
+  py::array_t<double> copy(py::array::ShapeContainer(values.shape(), values.shape() + values.ndim()));
+  std::memcpy(copy.mutable_data(), values.data(), values.nbytes());
+  if (!std::all_of(copy.data(), copy.data() + copy.size(), [](double x) { return std::isfinite(x); }))
+    return py::none();
+  py::detail::array_proxy(copy.ptr())->flags &= ~py::detail::npy_api::NPY_ARRAY_WRITEABLE_;
+  return copy;
 }
 
 // (indptr, indices, data) of compressed sparse rows, with increasing indices in each row.
@@ -84,6 +97,7 @@ Chart make_chart(const Csr& embedding, Bounds lower, Bounds upper, const std::ve
 }  // namespace
 
 void register_network(py::module_& module) {
+  module.def("copy_finite_doubles", &copy_finite_doubles);
   py::enum_<LayerKind>(module, "LayerKind")
       .value("linear", LayerKind::linear)
       .value("piecewise", LayerKind::piecewise)

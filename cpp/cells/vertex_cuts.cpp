@@ -12,7 +12,10 @@ constexpr double kRadiusWorthSolving = 0x1p-36;
 // a x + b y
 IntegerVector combine(const Integer& a, const IntegerVector& x, const Integer& b, const IntegerVector& y) {
   IntegerVector result(x.size());
-  for (size_t c = 0; c < x.size(); ++c) result[c] = a * x[c] + b * y[c];
+  for (size_t c = 0; c < x.size(); ++c) {
+    result[c] = a * x[c];
+    mpz_addmul(result[c].get_mpz_t(), b.get_mpz_t(), y[c].get_mpz_t());
+  }
   return result;
 }
 

@@ -132,3 +132,23 @@ def test_errors_cross_processes(error, builtin):
 def test_a_missing_extra_names_its_remedy():
     with pytest.raises(pr.MissingExtraError, match=r"pip install 'polyregions\[plot\]'"):
         require("a_module_that_is_absent", extra="plot")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        np.arange(6.0).reshape(2, 3),
+        np.arange(6.0).reshape(3, 2).T,
+        np.arange(12.0).reshape(2, 6)[:, ::2],
+        np.arange(6.0).astype(">f8"),
+        np.frombuffer(b"\0" + np.arange(3.0).tobytes(), offset=1),
+        np.array(5e-324),
+        np.zeros((0, 2)),
+    ],
+)
+def test_doubles_in_any_layout_are_copied_and_frozen(given):
+    copy = exact_array(given, "W")
+    assert (copy.tolist(), copy.shape, copy.dtype) == (given.tolist(), given.shape, np.dtype(np.float64))
+    assert copy.flags.c_contiguous
+    assert not copy.flags.writeable
+    assert not np.shares_memory(copy, given)

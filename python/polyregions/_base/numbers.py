@@ -129,8 +129,6 @@ def has_floats(values: Any) -> bool:
 
 def _as_doubles(array: Array) -> Floats | None:
     """A float64 copy, if the types of the entries show at once that it is exact."""
-    if array.dtype == np.float64:
-        return np.array(array, order="C")
     if array.dtype.kind in "iu":
         exact = array.size == 0 or (int(array.min()) >= -(2**53) and int(array.max()) <= 2**53)
     elif array.dtype == object:
@@ -169,7 +167,6 @@ def is_double(value: Fraction | float) -> bool:
     return isinstance(value, float) or (value.denominator.bit_count() == 1 and to_float(value) == value)
 
 
-@ieee
 def exact_array(values: Any, what: str, *, infinite: bool = False) -> Array:
     """Copy numbers into an exact array. Errors call it `what`.
 
@@ -180,6 +177,13 @@ def exact_array(values: Any, what: str, *, infinite: bool = False) -> Array:
     >>> exact_array([1, "1/4"], "b"), exact_array([1, "1/3"], "b")
     (array([1.  , 0.25]), array([Fraction(1, 1), Fraction(1, 3)], dtype=object))
     """
+    if type(values) is np.ndarray and (doubles := _core.copy_finite_doubles(values)) is not None:
+        return doubles
+    return _convert_array(values, what, infinite)
+
+
+@ieee
+def _convert_array(values: Any, what: str, infinite: bool) -> Array:
     try:
         array = _as_array(values)
     except (ValueError, TypeError, RuntimeError) as error:
@@ -190,9 +194,9 @@ def exact_array(values: Any, what: str, *, infinite: bool = False) -> Array:
         raise InvalidInputError(f"{what} has dtype {array.dtype}; {_ACCEPTED}")
     result: Array | None = _as_doubles(array)
     if result is not None:
-        good = ~np.isnan(result) if infinite else np.isfinite(result)
-        if np.count_nonzero(good) < good.size:  # which is quicker than all(), for a few numbers
-            index = int(good.argmin())
+        bad = np.isnan(result) if infinite else ~np.isfinite(result)
+        if bad.any():
+            index = int(bad.argmax())
             raise InvalidInputError(
                 f"{_position(what, index, array.shape)}: {result.ravel()[index]} is not a "
                 + ("number" if infinite else "finite number")

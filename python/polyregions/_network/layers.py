@@ -100,8 +100,14 @@ class Layer(Immutable):
                 f"{name} {blame if biases.shape == weights.shape[1:] else ''}"
                 f"biases b must have shape {shape} to match W of shape {weights.shape}, not {biases.shape}"
             )
-        self._set(_matrix=weights, biases=biases, sources=_checked_sources(sources))
-        self._set(inputs=weights.shape[-1], units=shape[0], rank=biases.size // shape[0])
+        self._set(
+            _matrix=weights,
+            biases=biases,
+            sources=_checked_sources(sources),
+            inputs=weights.shape[-1],
+            units=shape[0],
+            rank=biases.size // shape[0],
+        )
 
     def _feature_shape(self, weights: Matrix, biases: Array | None) -> tuple[int, ...]:
         return weights.shape[:-1]

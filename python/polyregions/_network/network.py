@@ -112,9 +112,14 @@ class Network(Immutable):
         sources = tuple(layer.sources or (index,) for index, layer in enumerate(layers))
         inputs = layers[0].inputs // len(sources[0])
         _check_connections(layers, sources, inputs)
-        self._set(layers=layers, _sources=sources, inputs=inputs, outputs=layers[-1].units)
-        self._set(input_shape=_checked_input_shape(input_shape, inputs))
-        self._set(input_range=ranges.checked_range(input_range, inputs))
+        self._set(
+            layers=layers,
+            _sources=sources,
+            inputs=inputs,
+            outputs=layers[-1].units,
+            input_shape=_checked_input_shape(input_shape, inputs),
+            input_range=ranges.checked_range(input_range, inputs),
+        )
         if ending is not None:
             self._end_in(ending_from(ending, self.outputs))
 
@@ -418,8 +423,8 @@ class Network(Immutable):
 
     def _chart_of(self, domain: Domain | None) -> Chart | None:
         """Check that a domain fits the inputs. None means that it is empty."""
-        chart = chart_of(domain, self.inputs)
-        for part in (domain, getattr(domain, "within", None)):
+        chart = whole_space(self.inputs) if domain is None else chart_of(domain, self.inputs)
+        for part in () if domain is None else (domain, getattr(domain, "within", None)):
             check_shape(
                 f"a point of the {type(part).__name__}", getattr(part, "_shape", ()), self.input_shape
             )
