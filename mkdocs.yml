@@ -50,6 +50,7 @@ nav:
       - formats.md
   - Theory:
       - theorems.md
+      - records.md
       - conjectures.md
       - initialisation.md
       - piecewise.md

@@ -20,6 +20,7 @@ void register_polyhedra(pybind11::module_&);
 void register_piecewise(pybind11::module_&);
 void register_simplex(pybind11::module_&);
 void register_elimination(pybind11::module_&);
+void register_extremal(pybind11::module_&);
 
 void register_snapshots(pybind11::module_&);
 void register_form_trials(pybind11::module_&);
@@ -49,6 +50,7 @@ PYBIND11_MODULE(_core, module) {
   register_piecewise(module);
   register_simplex(module);
   register_elimination(module);
+  register_extremal(module);
 
 #ifdef POLYREGIONS_TEST_HOOKS
   pybind11::module_ testing = module.def_submodule("testing", "What only tests call.");

@@ -18,6 +18,7 @@ BUILDS_ON = {
     "cells": ["network", "simplex"],
     "sections": ["cells"],
     "search": ["sections"],
+    "extremal": ["search"],
     "faces": ["search"],
     "regions": ["search"],
     "pruning": ["search"],

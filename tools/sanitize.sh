@@ -32,8 +32,8 @@ launcher=(setarch "$(uname -m)" --addr-no-randomize)
 "${launcher[@]}" true 2>/dev/null || launcher=()
 
 # Importing pplpy starts a thread on a stack too small for the thread sanitizer, which rules out the oracle.
-tests=(tests/engine tests/questions tests/outputs tests/shapes)
-[ "$sanitizers" != thread ] || tests=(tests/engine/test_{threads,invariance,sizes}.py)
+tests=(tests/engine tests/questions tests/outputs tests/shapes tests/extremal/test_most_regions.py)
+[ "$sanitizers" != thread ] || tests=(tests/engine/test_{threads,invariance,sizes}.py tests/extremal/test_most_regions.py)
 
 # A sanitizer reports on the file descriptor and ends the process, so pytest must not capture that.
 "${launcher[@]}" env LD_PRELOAD="$runtime $(library libstdc++.so)" \

@@ -136,7 +136,17 @@ __all__ = [
 _publish(globals())
 
 # Imported on first use, and left out of __all__, which keeps the import fast and extras optional.
-_LAZY_SUBMODULES = ["bounds", "constructions", "experiments", "init", "newton", "plot", "strategies", "torch"]
+_LAZY_SUBMODULES = [
+    "bounds",
+    "constructions",
+    "experiments",
+    "extremal",
+    "init",
+    "newton",
+    "plot",
+    "strategies",
+    "torch",
+]
 _NEEDS = {"plot": "matplotlib", "strategies": "hypothesis", "torch": "torch"}
 __version__: str  # of the installed package, which is read when it is asked for
 
@@ -144,6 +154,7 @@ if _typing.TYPE_CHECKING:  # so that editors and type checkers see inside them
     from . import bounds as bounds
     from . import constructions as constructions
     from . import experiments as experiments
+    from . import extremal as extremal
     from . import init as init
     from . import newton as newton
     from . import plot as plot

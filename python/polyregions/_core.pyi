@@ -328,6 +328,22 @@ def probe(
     poll: Callable[[], object],
 ) -> Probe: ...
 
+class Climb:
+    def __init__(
+        self,
+        layers: Sequence[NDArray[np.float64]],
+        seed: int,
+        steps: int = 0,
+        heat: float = 0.0,
+        rounding_tries: int = 0,
+    ) -> None: ...
+    @property
+    def layers(self) -> list[NDArray[np.float64]]: ...
+    @property
+    def regions(self) -> int: ...
+
+def run_climbs(climbs: Sequence[Climb], threads: int, poll: Callable[[], object]) -> None: ...
+
 class Walk:
     def __init__(
         self,

@@ -272,6 +272,7 @@ def pickled():
             dataclasses.astuple,
         ),
         "Nearest": (lambda: pr.distance_to_boundary(net, [1, 1], norm=1), tuple),
+        "Best": (lambda: pr.extremal.search(hat, pr.count_regions, steps=0), tuple),
         "Bound": (lambda: pr.bounds.table(pr.constructions.tent_map(3)).rows[0], dataclasses.astuple),
         "Table": (lambda: pr.bounds.table(pr.constructions.tent_map(3)), attributes("counts", "rows")),
         "NewtonPolytope": (lambda: pr.newton.polytope(layer), lambda x: x.vertices()),

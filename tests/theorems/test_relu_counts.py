@@ -73,7 +73,7 @@ def test_serras_zigzag_has_its_count(inputs, widths):
         count == pr.count_regions(network) == pr.count_regions(network, pr.Box([0] * inputs, 1), method="ppl")
     )
     assert (count == bounds.relu_serra_bound(**architecture)) == (inputs == 1 or len(widths) == 1)
-    rows = bounds.table(network, count=False).rows
+    rows = [row for row in bounds.table(network, count=False).rows if "we found" not in row.source]
     assert len(widths) == 1 or count == max(row.value for row in rows if row.kind == "attainable")
 
 

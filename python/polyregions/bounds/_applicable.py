@@ -18,6 +18,7 @@ from .._network.layers import Layer, Linear, Maxout, ReLU
 from .._network.network import Network
 from .._network.patterns import unit_states
 from . import _expected, _maxout, _relu
+from ._records import records
 
 Quantity: TypeAlias = Literal[
     "regions", "bounded regions", "boundary pieces", "locus volume", "boundary volume"
@@ -89,6 +90,7 @@ def distribution_free_bounds(facts: Facts) -> Iterator[Bound]:
     if facts.plain and facts.widths:
         yield from _generic_lower_bounds(facts)
         yield from _attainable_counts(facts)
+        yield from _record(facts)
     if facts.classes:
         pieces = comb(facts.classes, 2) * facts.patterns
         yield Bound("boundary pieces", "generic upper", pieces, "Tseran-Montufar Lemma 40")
@@ -187,6 +189,17 @@ def _attainable_counts(facts: Facts) -> Iterator[Bound]:
             inputs=inputs, widths=widths, rank=rank, classes=facts.classes
         )
         yield Bound("boundary pieces", "attainable", value, "Tseran-Montufar Proposition 41")
+
+
+def _record(facts: Facts) -> Iterator[Bound]:
+    """A network can ignore some inputs, and can be shrunk until all its regions meet the domain."""
+    found = [
+        record.regions
+        for (inputs, widths, rank), record in records().items()
+        if inputs <= facts.dimension and list(widths) == facts.widths and rank == facts.rank
+    ]
+    if found and (facts.relu or facts.rank):
+        yield Bound("regions", "attainable", max(found), "the best that we found")
 
 
 def _product_of_layer_maxima(facts: Facts) -> int:

@@ -74,7 +74,8 @@ def table(
     """List the bounds whose hypotheses a network meets on a domain, beside its exact counts.
 
     Any network has upper bounds, also with mixed activations, convolutions or skip connections. The
-    dimension in each formula is the domain's. Results with an unknown constant are left out.
+    dimension in each formula is the domain's. Results with an unknown constant are left out. A row from
+    "the best that we found" has its network in `polyregions.extremal.record`, perhaps with fewer inputs.
 
     Parameters
     ----------
@@ -100,6 +101,7 @@ def table(
     regions   upper         1,089  Tseran-Montufar Theorem 21
     regions   upper         6,561  activation patterns
     regions   attainable      625  Tseran-Montufar Theorem 21
+    regions   attainable      ...  the best that we found
     regions   growth           32  units^d / d!
     """
     chart = check_network(network)._chart_of(domain)
