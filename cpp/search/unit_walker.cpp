@@ -28,7 +28,8 @@ UnitWalker::UnitWalker(Features& features, Cells& cells, Visitor* visitor, Tally
   tally_.entered.resize(stages_);
   if (counted_ == Counted::faces) tally_.faces.resize(model_.size());
   if (counted_ == Counted::terms) tally_.terms.resize(model_.size());
-  if (counted_ != Counted::nothing) most_tests_ = most_section_tests(model_.dimension(), kLog2LongBatch);
+  if (counted_ != Counted::nothing && counted_ != Counted::terms)
+    most_tests_ = most_section_tests(model_.dimension(), kLog2LongBatch);
   if (most_tests_ > 0 && cells.vertices())
     sections_ = std::make_unique<CellSections>(features, *cells.vertices(), counted_);
   for (const Stage& stage : model_.stages) {

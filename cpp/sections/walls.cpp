@@ -51,12 +51,10 @@ bool Walls::count(const Part& part, Word face, uint64_t* faces) {
   const int dimension = size_ - 1 - std::popcount(face);
   held_.clear();
   hold(face);
-  Word facets = 0;
-  for (int v = 0; v < part.count; ++v) facets |= part.facets[v];
   if (dimension > 2) pairs_.assign(std::bit_width(units_) * maxima_.rank * maxima_.rank, -1);
   const Geometry::Mark mark = geometry_.mark();
   first_own_vertex_ = mark.vertices;
-  const bool proved = count(part, dimension, units_, std::bit_width(facets | face));
+  const bool proved = count(part, dimension, units_, given_facets_);
   geometry_.rewind(mark);
   if (proved) std::ranges::copy(levels_[dimension].faces, faces);
   return proved;
@@ -84,7 +82,6 @@ bool Walls::count(const Part& part, int dimension, Word units, int used_facets) 
   while (screening.units) {
     const int unit = std::bit_width(screening.units) - 1;
     erase(&screening.units, unit);
-    poll_interrupt_now_and_then();
     for (Word first = screening.alive[unit]; first; first &= first - 1) {
       for (Word second = first & (first - 1); second; second &= second - 1) {
         const int vertices = geometry_.mark().vertices;
@@ -112,6 +109,7 @@ bool Walls::count_in_plane(const Part& part, int dimension) {
 bool Walls::count_wall(const Part& part, int dimension, int unit, int i, int j, int used_facets) {
   Level& level = levels_[dimension];
   const size_t width = maxima_.width;
+  poll_interrupt_now_and_then();
   sort_vertices(part, [&](int v) {
     const double* values = level.screening.values + v * maxima_.rank * width + unit;
     return values[i * width] > values[j * width];
@@ -120,6 +118,7 @@ bool Walls::count_wall(const Part& part, int dimension, int unit, int i, int j, 
 
   Word ridges = 0;
   for (Word rivals = level.screening.alive[unit] ^ bit_of(i) ^ bit_of(j); rivals; rivals &= rivals - 1) {
+    poll_interrupt_now_and_then();
     const int k = std::countr_zero(rivals), constraint = constraint_for(unit, i, k);
     const double* record = geometry_.constraint_record(constraint);
     bool proved = true;
@@ -142,26 +141,27 @@ bool Walls::count_wall(const Part& part, int dimension, int unit, int i, int j, 
   held_.push_back(constraint_for(unit, i, j));
   if (!count(level.wall, dimension - 1, level.screening.units, used_facets)) return false;
   add_section(dimension, 1);
-  return count_faces_of_wall(dimension, 0, ridges, level.screening.units, used_facets);
+  return count_faces_of_wall(dimension, level.wall, 0, ridges, used_facets);
 }
 
-// Those in which the facets of `face` meet one or more `further` ones.
-bool Walls::count_faces_of_wall(int dimension, Word face, Word further, Word units, int used_facets) {
-  const Part& wall = levels_[dimension].wall;
-  Part& part = levels_[dimension].face;
-  part.reserve(wall.count);
+// Those in which `larger`, where the facets of `face` meet, meets one or more `further` ones.
+bool Walls::count_faces_of_wall(int dimension, const Part& larger, Word face, Word further, int used_facets) {
+  const int codim = 2 + std::popcount(face);
+  if (codim > dimension) return true;
+  Part& part = levels_[dimension - codim].face;
+  part.reserve(larger.count);
   while (further) {
-    const Word smaller = face | (further & -further);
+    const Word facet = further & -further, smaller = face | facet;
     further &= further - 1;
     part.count = 0;
-    for (int v = 0; v < wall.count; ++v) part.add_if_on(smaller, wall.vertices[v], wall.facets[v]);
+    for (int v = 0; v < larger.count; ++v) part.add_if_on(facet, larger.vertices[v], larger.facets[v]);
     if (part.count == 0) continue;
-    const int codim = 1 + std::popcount(smaller);
+    if (dimension - codim > 1) poll_interrupt_now_and_then();
     held_.resize(size_ - dimension);
     hold(smaller);
-    if (!count(part, dimension - codim, units, used_facets)) return false;
+    if (!count(part, dimension - codim, levels_[dimension].screening.units, used_facets)) return false;
     add_section(dimension, codim);
-    if (!count_faces_of_wall(dimension, smaller, further, units, used_facets)) return false;
+    if (!count_faces_of_wall(dimension, part, smaller, further, used_facets)) return false;
   }
   return true;
 }
@@ -223,8 +223,10 @@ void Walls::sort_vertices(const Part& part, const auto& is_above) {
 // Makes a part of the vertices at which the constraint crosses edges between the sorted ones. With a facet
 // for it to be, the part has the vertices above it too.
 void Walls::add_crossings(int constraint, Word facet, Part& to) {
+  // Only unproved signs give a vertex more edges than the cell has dimensions.
+  const size_t most = size_t(above_.count) * (features_.certified() ? size_ - 1 : below_.count);
   const int count = kernels_.find_edges(above_.facets.data(), above_.count, below_.facets.data(),
-                                        below_.count, room(edges_, 2 * size_t(above_.count) * below_.count));
+                                        below_.count, room(edges_, 2 * most));
   const int first = geometry_.add_vertices(count), kept = facet ? above_.count : 0;
   to.reserve(to.count = kept + count);
   std::copy_n(above_.vertices.data(), kept, to.vertices.data());

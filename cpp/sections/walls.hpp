@@ -42,8 +42,12 @@ class Walls {
 
   // There are at most kMostSectionUnits.
   void load(int stage, std::span<const Contest> contests);
-  // The facets of the parts to come are numbered as these constraints of the Geometry are given.
-  void set_facet(int facet, int constraint) { constraints_[facet] = constraint; }
+  // The facets of the parts to come are numbered as these constraints of the Geometry are given, in
+  // increasing order. Walls' facets get later numbers than all these, even in a part that lacks some.
+  void set_facet(int facet, int constraint) {
+    constraints_[facet] = constraint;
+    given_facets_ = facet + 1;
+  }
   // The part is where the facets of `face` meet. Writes the numbers of faces inside it, by codimension. False
   // if general position is not proved.
   bool count(const Part& part, Word face, uint64_t* faces);
@@ -52,14 +56,15 @@ class Walls {
   struct Level {
     WallScreening screening;
     Doubles values;
-    Part wall, spare, face;
+    Part wall;
+    Part face;  // of a wall, at least two levels up
     std::vector<int64_t> faces;
   };
 
   bool count(const Part& part, int dimension, Word units, int used_facets);
   bool count_in_plane(const Part& part, int dimension);
   bool count_wall(const Part& part, int dimension, int unit, int i, int j, int used_facets);
-  bool count_faces_of_wall(int dimension, Word face, Word further, Word units, int used_facets);
+  bool count_faces_of_wall(int dimension, const Part& larger, Word face, Word further, int used_facets);
   void add_section(int dimension, int codim);
 
   bool tighten(const Part& part);
@@ -80,6 +85,7 @@ class Walls {
   std::vector<int> features_of_;  // for each unit and place among its contenders, the feature of the stage
   std::vector<int> pairs_;  // for each unit and two such places, a constraint, or -1 if none is made yet
   int constraints_[64];     // for each facet
+  int given_facets_ = 0;
 
   std::vector<int> held_;  // the constraints that all of the current part lies on
   int first_own_vertex_ = 0;

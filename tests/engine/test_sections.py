@@ -115,6 +115,27 @@ def test_a_batch_of_walls_keeps_to_a_limit_and_can_be_interrupted():
         pr.count_regions(network, box, timeout=0.01)
 
 
+def test_the_walls_of_a_single_unit_can_be_interrupted():
+    sites = np.random.default_rng(0).normal(size=(1, 25, 9))
+    voronoi = pr.Network([pr.Maxout(sites, -(sites**2).sum(axis=2) / 2)])
+    with pytest.raises(pr.TimeLimitError):
+        pr.count_faces(voronoi, pr.Box.cube(9, 10), timeout=0.01)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_walls_that_nearly_meet_on_one_of_two_opposite_facets(side):
+    """The slab owns the faces on both. Vertices there are solved again, from the facets that they lie on."""
+    slab = pr.ReLU([[1, 8, 0, 0], [1, -8, 0, 0]], [8, 8])
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        point = generic(rng, 4)
+        point[1] = side * (1 + point[0] / 8)
+        rows = maxima.meet(rng, generic(rng, (3, 3, 5)), point, 4)
+        rows[..., -1] += generic(rng, (3, 3)) / 2 ** int(rng.integers(36, 46))
+        layer = pr.Maxout(rows[..., :-1], rows[..., -1], sources=[0])
+        compare(prepare(pr.Network([slab, layer]), pr.Box.cube(4, 2)))
+
+
 def test_hyperplanes_that_meet_on_a_poorly_known_wall():
     for seed in SEEDS:
         rng = np.random.default_rng(seed)
@@ -229,6 +250,13 @@ def test_paths_of_the_plain_walk_keep_their_meaning():
     begun, _ = run(problem, sections=False, limit=1000)
     assert begun.unfinished
     assert begun.regions + run(problem, tasks=begun.unfinished)[0].regions == 11_292
+
+
+def test_paths_of_the_plain_walk_have_no_terms():
+    problem = prepare(pr.init.he(3, [12], rng=0))
+    tasks = run(problem, sections=False, limit=5)[0].unfinished
+    with pytest.raises(ValueError, match="does not belong"):
+        run(problem, _core.count_terms, tasks[-1:])
 
 
 def test_a_path_of_flats_belongs_to_one_arrangement():
