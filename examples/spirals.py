@@ -15,7 +15,6 @@ from PIL import Image
 from torch import nn
 
 ARMS, POINTS_AN_ARM, WIDTH = 3, 90, 24
-PALETTE = ["#2f6db5", "#e8862a", "#2a9d78"]
 
 
 def spirals(rng):
@@ -48,9 +47,9 @@ def draw(network, box, points, labels):
     pr.plot.regions(network, box, ax=middle)
     middle.set_title(f"{pr.count_regions(network, box):,} regions")
 
-    classes = pr.plot.regions(network, box, color="class", palette=PALETTE, legend=False, ax=right)
+    classes = pr.plot.regions(network, box, color="class", legend=False, ax=right)
     classes.edges[0].set(edgecolor="white", linewidth=0.5, alpha=0.75)
-    pr.plot.points(points, labels=labels, palette=PALETTE, edgecolor="#1b1f2a", linewidth=0.4, ax=right)
+    pr.plot.points(points, labels=labels, edgecolor="#1b1f2a", linewidth=0.4, ax=right)
     right.set_title(f"A decision boundary of {pr.count_boundary_pieces(network, box):,} pieces")
 
     for ax in figure.axes:

@@ -20,17 +20,10 @@ Palette: TypeAlias = Sequence[Any] | None
 
 INK = "#1b1f2a"
 BLUE, ORANGE = "#2f6db5", "#e8862a"
+# Any two of their tints differ for each kind of dichromat.
 _CLASSES = (
-    BLUE,
-    ORANGE,
-    "#2a9d78",
-    "#cf3f4f",
-    "#8561b5",
-    "#8c5f42",
-    "#e07db8",
-    "#70798a",
-    "#b3b326",
-    "#2bb5d1",
+    *(BLUE, ORANGE, "#1dc898", "#c52b24", "#6236e0"),
+    *("#68344c", "#e38bd1", "#5e758e", "#c5de00", "#0ce0fc"),
 )
 _USUAL_INCHES = 3
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly round a circle, however many there are

@@ -9,19 +9,12 @@ from ..._base.numbers import Floats
 from .. import _fills, _lines, _style
 from .scene import Scene
 
-# The hues of the still pictures, moved until any two fills differ for each kind of dichromat.
-CLASSES = (
-    *(_style.BLUE, _style.ORANGE, "#1dc898", "#c52b24", "#6236e0"),
-    *("#68344c", "#e38bd1", "#5e758e", "#c5de00", "#0ce0fc"),
-)
 _TINT, _SHADE = 0.45, 0.78
 _SPECKS = 0.01  # the share of regions whose areas lie below the scale, of which they would take up most
 
 
 def of_classes(count: int, palette: _style.Palette) -> dict[str, list[str]]:
     strong = _style.class_colors(np.arange(count), palette)
-    if palette is None:
-        strong[: len(CLASSES)] = _style.checked_palette(CLASSES)[:count]
     return {"strong": _names(strong), "pale": _names(_style.tint(strong, _TINT))}
 
 
