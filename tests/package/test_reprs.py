@@ -15,6 +15,7 @@ import numpy as np
 import polyregions as pr
 import pytest
 import scipy.sparse
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from IPython.lib.pretty import pretty
@@ -163,7 +164,7 @@ def test_a_number_is_exact_or_right_to_three_digits(value, exponent):
         assert Fraction(text) == value
 
 
-@pytest.mark.parametrize("value", [LONG, 7**200, [Fraction(1, 3)] * 999, tuple(range(999))], ids=type)
+@pytest.mark.parametrize("value", [LONG, 7**800, [Fraction(1, 3)] * 999, tuple(range(999))], ids=type)
 def test_a_long_result_is_still_its_plain_value(value):
     shown = brief(value)
     assert len(repr(shown)) < 400 and isinstance(shown, type(value)) and shown == value == copy.copy(shown)
@@ -174,6 +175,32 @@ def test_a_long_result_is_still_its_plain_value(value):
         assert pr.Box([f"{shown}"], [1]).lower[0] == LONG and hash(shown) == hash(LONG)
     else:
         assert f"{shown}" == str(value) and json.dumps(shown, default=str) == json.dumps(value, default=str)
+
+
+def test_print_rounds_no_field_of_a_result():
+    value = Fraction(3**99, 2**99)
+    best = pr.Box([0], [value]).maximize([1])
+    assert f"{best}" == f"Optimum(value={value!r}, point=array([{value!r}],\n      dtype=object))"
+    assert str(pr.Range(1 / 3, LONG)).startswith(
+        f"Range(lower={1 / 3}, upper=Fraction({Decimal(LONG.numerator)}, "
+    )
+    assert str(pr.piecewise.Function.affine(1, value).pieces()).count(repr(value)) == 1
+    assert f"regions={7**99}," in str(pr.RegionEstimate(7**99, 0, (0, 0), 0.0, 2))
+
+
+def test_an_integer_that_torch_can_store_is_plain(tmp_path):
+    count = pr.bounds.relu_layer_regions(inputs=2038, units=2038)
+    torch.save([count], tmp_path / "counts.pt")
+    assert type(count) is int and torch.load(tmp_path / "counts.pt", weights_only=True) == [2**2038]
+
+
+def test_a_sweep_holds_and_saves_a_long_result_as_a_plain_one(tmp_path):
+    volume = pr.Box([0], [Fraction(3**99, 2**99)]).volume()
+    for _ in "made", "read":
+        (row,) = pr.experiments.sweep(
+            lambda *_, **__: {"y": volume}, [{"x": volume}], repeats=1, out=tmp_path
+        )
+        assert type(row["x"]) is type(row["y"]) is Fraction and row["x"] == row["y"] == volume
 
 
 def test_a_long_point_is_still_an_array():

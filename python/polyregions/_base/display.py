@@ -7,7 +7,7 @@ import dataclasses
 import functools
 import html
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import Any, ParamSpec, TypeVar
@@ -22,7 +22,8 @@ _R = TypeVar("_R")
 _ROOM = 70  # characters, after which a sequence or a cell of a table is cut
 _ROOM_ALONE = 300  # the same for a sequence that is the whole result
 _LONGEST_NUMBER = 12  # characters
-_LONGEST_INTEGER, _LONGEST_ALONE, _LONGEST_LITERAL = 66, 256, 256  # bits
+_LONGEST_INTEGER, _LONGEST_LITERAL = 66, 256  # bits
+_LONGEST_ALONE = 2040  # bits. YAML and torch.load take no subclass of int, and the latter no longer int
 _MOST_COLUMNS = 16
 _CUT = " in all"
 
@@ -60,14 +61,17 @@ def listing(texts: Iterable[str], count: int, room: int = _ROOM, between: str = 
     return between.join(shown)
 
 
+def _bracketed(text: str, entries: Sized) -> str:
+    return f"({text}{',' * (len(entries) == 1)})" if isinstance(entries, tuple) else f"[{text}]"
+
+
 def _short(value: Any, digits: int, room: int) -> str:
     if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, int | float | Fraction):
         return _number(value, digits)
     if isinstance(value, np.ndarray | list | tuple) and not hasattr(value, "_fields"):
-        text = listing((_short(entry, digits, _ROOM) for entry in value), len(value), room)
-        return f"({text}{',' * (len(value) == 1)})" if isinstance(value, tuple) else f"[{text}]"
+        return _bracketed(listing((_short(entry, digits, _ROOM) for entry in value), len(value), room), value)
     if hasattr(value, "nnz"):
         return f"<sparse {' x '.join(map(str, value.shape))}>"
     return repr(value)
@@ -87,14 +91,25 @@ def short(value: Any, digits: int = 3) -> str:
     return _short(value, digits, _ROOM)
 
 
-def short_fields(kind: type[_R]) -> type[_R]:
-    """Give a named tuple or a dataclass a repr in which each field is `short`."""
+def _in_full(value: Any) -> str:
+    """The repr that it would have without this module, and without Python's limit on digits."""
+    value = plain(value)
+    if isinstance(value, list | tuple):
+        return str(value) if hasattr(value, "_fields") else _bracketed(", ".join(map(_in_full, value)), value)
+    if isinstance(value, Fraction):
+        return f"Fraction({_in_full(value.numerator)}, {_in_full(value.denominator)})"
+    return fraction_text(Fraction(value)) if type(value) is int else repr(value)
 
-    def text(result: Any) -> str:
-        fields = (f"{name}={short(getattr(result, name))}" for name in result.__match_args__)
+
+def short_fields(kind: type[_R]) -> type[_R]:
+    """Give a named tuple or a dataclass a repr in which each field is `short`. It prints in full."""
+
+    def text(show: Callable[[Any], str], result: Any) -> str:
+        fields = (f"{name}={show(getattr(result, name))}" for name in result.__match_args__)
         return f"{kind.__name__}({', '.join(fields)})"
 
-    kind.__repr__ = text  # type: ignore[method-assign]
+    kind.__repr__ = lambda result: text(short, result)  # type: ignore[method-assign]
+    kind.__str__ = lambda result: text(ieee(_in_full), result)  # type: ignore[method-assign]
     return kind
 
 
@@ -119,7 +134,9 @@ class _Brief:
         return ieee(_short)(self, 3, _ROOM_ALONE)
 
     def __str__(self) -> str:
-        return fraction_text(Fraction(self)) if isinstance(self, int | Fraction) else str(plain(self))
+        if isinstance(self, int | Fraction):
+            return fraction_text(Fraction(self))
+        return str(plain(self)) if isinstance(self, np.ndarray) else ieee(_in_full)(self)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return np.asarray if isinstance(self, np.ndarray) else type(plain(self)), (plain(self),)
