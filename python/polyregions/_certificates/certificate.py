@@ -4,18 +4,17 @@ import gzip
 import math
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from typing import Any
 
 from .._base.errors import InvalidInputError, TimeLimitError
 from .._base.numbers import Array, Extended
-from .._base.polling import polled_by
 from .._geometry.chart import Domain
 from .._network.network import Network
+from .._search.chores import Chores
 from .._search.monitor import Monitor
 from .._search.options import Options
-from .._search.progress import Bar
 from .._storage.atomic import PathLike, atomic_write, checked_path
 from .circuit import Circuit
 from .statement import Record, Union, domain_record, network_record, target_record
@@ -90,17 +89,13 @@ class Certificate:
 
     @contextmanager
     def _writing(self, domain: Any, claim: Record, answer: str, regions: int = 0) -> Iterator[Steps]:
-        monitor = Monitor(self._options)
-
-        def listen() -> None:
-            if monitor.seconds_left <= 0:
+        with Chores(self._options, "B").watched() as chores:
+            steps = Steps(self._file, chores)
+            try:
+                steps.state(self._network, domain, claim)
+                yield steps
+            except TimeLimitError as stop:
                 raise TimeLimitError(
-                    f"stopped by the timeout of {self._options.timeout:g} s, having found {answer} "
-                    f"and written about {steps.done:.0%} of its certificate",
+                    f"{stop}, having found {answer} and written about {steps.done:.0%} of its certificate",
                     regions,
-                )
-
-        with closing(Bar(self._options.progress, unit="B")) as bar, polled_by(listen):
-            steps = Steps(self._file, bar)
-            steps.state(self._network, domain, claim)
-            yield steps
+                ) from None

@@ -9,7 +9,7 @@ from typing import Any
 from .._base.errors import UnsupportedError
 from .._base.numbers import fraction_text
 from .._base.polling import poll
-from .._search.progress import Bar
+from .._search.chores import Chores
 from .circuit import MOST_ENTRIES
 from .statement import Record
 
@@ -25,8 +25,8 @@ _SHORT = 1 << 2000  # Python can be set to print no integer of over 640 digits
 class Steps:
     """`done` is the share of the proof that is written."""
 
-    def __init__(self, file: Any, bar: Bar) -> None:
-        self._file, self._bar = file, bar
+    def __init__(self, file: Any, chores: Chores) -> None:
+        self._file, self._chores = file, chores
         self._bytes = 0
         self.done = 0.0
 
@@ -62,8 +62,7 @@ class Steps:
             raise too_large(expected)
         if waiting * max(size, 2000) > MOST_ENTRIES:
             raise UnsupportedError(f"this certificate nests {waiting:,} forks, which is too deep to check")
-        self._bar.total = round(expected) if self.done > 0.01 else None
-        self._bar.show(self._bytes)
+        self._chores.count(round(expected) if self.done > 0.01 else None, lambda: self._bytes)
 
 
 def least_bytes_for_a_region(dimension: int) -> int:

@@ -32,8 +32,12 @@ def add_parser(subparsers: arguments.Subparsers) -> argparse.ArgumentParser:
 
 
 def run(args: argparse.Namespace) -> None:
-    network = None if args.file is None else arguments.read_network(args)
-    if network is None and (args.box or args.domain or args.property):
+    network = domain = None
+    if args.file is not None and (args.box or args.domain):
+        network, domain = arguments.read_network_and_domain(args)
+    elif args.file is not None:
+        network = arguments.read_network(args)
+    elif args.box or args.domain or args.property:
         raise InvalidInputError("--box, --domain and --property need --network")
     digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(checker.MOST_DIGITS)
@@ -45,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
             if args.property is not None:
                 lines.append(_same_property(statement, network, args.property))
             elif args.box or args.domain:
-                lines.append(_same_domain(statement, *arguments.read_network_and_domain(args)))
+                lines.append(_same_domain(statement, network, domain))
     finally:
         sys.set_int_max_str_digits(digits)
     print("\n".join(lines))
@@ -56,11 +60,10 @@ def _as_read(record: Any) -> Any:
 
 
 def _same_network(stated: dict[str, Any], network: Network, name: str) -> str:
-    record = _as_read(network_record(network))
+    is_of_scores = stated["ending"] is None and network.ending is not None
+    record = _as_read(network_record(network.scores if is_of_scores else network))
     if stated == record:
-        return f"That network is {name}."
-    if network.ending is not None and stated == _as_read(network_record(network.scores)):
-        return f"That network is {name} without its ending, {network.ending}."
+        return f"That network is {name}" + f" without its ending, {network.ending}" * is_of_scores + "."
     pairs = enumerate(zip(stated["layers"], record["layers"], strict=False))
     where = next((f"layer {i}" for i, (a, b) in pairs if a != b), "their number of layers, inputs or ending")
     raise checker.Invalid(f"the proof is right, but its network is not {name}: they differ in {where}")
