@@ -1,5 +1,7 @@
 """A newcomer's mistakes get one of our errors, which says what to do instead."""
 
+from fractions import Fraction
+
 import numpy as np
 import polyregions as pr
 import pytest
@@ -62,3 +64,21 @@ def test_an_index_may_be_an_array_with_no_axes(index):
     assert pr.decision_region(NET, BOX, label=index) == pr.decision_region(NET, BOX, label=1)
     assert pr.output_range(NET, BOX, output=index) == (-1, 1)
     assert pr.newton.polytope(pr.mlp([[[1]], [[1], [2]]]), output=index).upper_vertices()[-1, 0] == 2
+
+
+@pytest.mark.parametrize("name", ["timeout", "limit", "threads", "samples", "rtol", "rng"])
+def test_an_option_that_is_too_long_to_print_is_named(name):
+    with pytest.raises(pr.InvalidInputError, match=f"{name} must .* a negative integer of 16,610 bits"):
+        pr.estimate_regions(NET, **{name: -(10**5000)})
+
+
+def test_an_index_that_is_too_long_to_print_is_named():
+    for question, name in (pr.maximize, "output"), (pr.decision_region, "label"):
+        with pytest.raises(pr.InvalidInputError, match=f"no {name} an integer of 16,610 bits"):
+            question(NET, BOX, **{name: 10**5000})
+
+
+def test_a_timeout_may_be_any_real_number():
+    assert pr.region_at(NET, [1, 1]).inscribed_ball(timeout=10**5000).center is None
+    with pytest.raises(pr.TimeLimitError, match=r"timeout of 0\.01 s"):
+        pr.count_regions(pr.init.he(8, [99, 99], rng=0), threads=1, timeout=Fraction(1, 100))

@@ -1,6 +1,5 @@
 """Exact sparse matrices."""
 
-import reprlib
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.display import array_repr
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .._base.immutable import Immutable
 from .._base.numbers import (
     Array,
@@ -224,7 +223,7 @@ def _checked_shape(shape: Any) -> tuple[int, int]:
     try:
         height, width = shape
     except (TypeError, ValueError):
-        raise InvalidInputError(f"shape must be (rows, columns), not {reprlib.repr(shape)}") from None
+        raise InvalidInputError(f"shape must be (rows, columns), not {quoted(shape)}") from None
     height, width = to_integer(height, "shape[0]"), to_integer(width, "shape[1]")
     if max(height, width) > MAX_SIDE:
         raise InvalidInputError(f"a sparse matrix has at most {MAX_SIDE} rows and columns")

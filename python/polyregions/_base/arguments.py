@@ -2,14 +2,13 @@
 
 import math
 import numbers
-import reprlib
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .errors import InvalidInputError
+from .errors import InvalidInputError, quoted
 from .numbers import to_integer
 
 Real: TypeAlias = int | float | Fraction
@@ -34,13 +33,13 @@ def real(name: str, value: object, *, allow_zero: bool = False) -> Real:
         number = float(value)
     kind = "non-negative" if allow_zero else "positive"
     if not (0 < number < math.inf or (allow_zero and number == 0)):
-        raise InvalidInputError(f"{name} must be a finite {kind} number, not {reprlib.repr(value)}")
+        raise InvalidInputError(f"{name} must be a finite {kind} number, not {quoted(value)}")
     return number
 
 
 def listed(name: str, values: object, *, allow_empty: bool = False) -> list[object]:
     if isinstance(values, str | bytes | Mapping) or not np.iterable(values):
-        raise InvalidInputError(f"{name} must be a list, not {reprlib.repr(values)}")
+        raise InvalidInputError(f"{name} must be a list, not {quoted(values)}")
     entries = list(values)
     assume(allow_empty or bool(entries), f"{name} must have at least one entry")
     return entries
@@ -53,28 +52,26 @@ def integers(name: str, values: object, *, allow_empty: bool = False) -> list[in
 
 def choice(name: str, value: object, options: Sequence[str]) -> str:
     if not (isinstance(value, str) and value in options):
-        raise InvalidInputError(
-            f"{name} must be one of {', '.join(map(repr, options))}, not {reprlib.repr(value)}"
-        )
+        raise InvalidInputError(f"{name} must be one of {', '.join(map(repr, options))}, not {quoted(value)}")
     return str(value)
 
 
 def flag(name: str, value: object) -> bool:
     """Refuse what is merely true or false, since ``"no"`` would mean yes."""
     if not isinstance(value, bool | np.bool_):
-        raise InvalidInputError(f"{name} must be True or False, not {reprlib.repr(value)}")
+        raise InvalidInputError(f"{name} must be True or False, not {quoted(value)}")
     return bool(value)
 
 
 def checked_norm(norm: object) -> float:
     if isinstance(norm, bool) or not isinstance(norm, numbers.Real) or norm not in (1, 2, math.inf):
-        raise InvalidInputError(f"norm must be 1, 2 or math.inf, not {reprlib.repr(norm)}")
+        raise InvalidInputError(f"norm must be 1, 2 or math.inf, not {quoted(norm)}")
     return float(norm)
 
 
 def checked_rtol(rtol: float) -> float:
     if not (isinstance(rtol, numbers.Real) and 1e-15 <= rtol <= 0.1):
-        raise InvalidInputError(f"rtol must be a number from 1e-15 to 0.1, not {reprlib.repr(rtol)}")
+        raise InvalidInputError(f"rtol must be a number from 1e-15 to 0.1, not {quoted(rtol)}")
     return float(rtol)
 
 
@@ -84,5 +81,5 @@ def generator(rng: Any) -> np.random.Generator:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):
         raise InvalidInputError(
-            f"rng must be None, a non-negative integer or a numpy.random.Generator, not {rng!r}"
+            f"rng must be None, a non-negative integer or a numpy.random.Generator, not {quoted(rng)}"
         ) from None

@@ -1,5 +1,6 @@
 """The exceptions. Each derives from `PolyregionsError` and from the matching built-in."""
 
+import reprlib
 from typing import Any
 
 from .. import _core
@@ -62,7 +63,17 @@ class ExecutorError(StoppedError):
 
 
 class ImportNotice(UserWarning):
-    """A model was imported, with something to know: a final softmax was dropped, say."""
+    """A file or a model was read, with something to know: some of its outputs were left out, say."""
 
+
+class _Quoter(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        """Python refuses to print an integer of thousands of digits."""
+        if x.bit_length() > 2000:
+            return f"{'a negative' if x < 0 else 'an'} integer of {x.bit_length():,} bits"
+        return super().repr_int(x, level)
+
+
+quoted = _Quoter().repr  # a short repr of whatever a user gave, for a message
 
 _core.raise_too_large_as(UnsupportedError)

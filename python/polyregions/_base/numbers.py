@@ -7,7 +7,6 @@ import functools
 import math
 import numbers
 import re
-import reprlib
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -17,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .errors import InvalidInputError
+from .errors import InvalidInputError, quoted
 from .repeats import distinct, map_distinct
 
 Array: TypeAlias = NDArray[Any]
@@ -55,15 +54,15 @@ def _parse(text: str) -> Fraction:
         if max(map(len, ratio.groups())) <= MAX_DIGITS:
             numerator, denominator = (int(Decimal(part)) for part in ratio.groups())
             if denominator == 0:
-                raise InvalidInputError(f"{reprlib.repr(text)} divides by zero")
+                raise InvalidInputError(f"{quoted(text)} divides by zero")
             return Fraction(numerator, denominator)
     elif decimal := _DECIMAL.fullmatch(text):
         if len(text) <= MAX_DIGITS and -MAX_DIGITS <= Decimal(decimal[1] or 0) <= MAX_DIGITS:
             return Fraction(Decimal(text))
     else:
-        raise InvalidInputError(f"{reprlib.repr(text)} is not a finite number; {_ACCEPTED}")
+        raise InvalidInputError(f"{quoted(text)} is not a finite number; {_ACCEPTED}")
     raise InvalidInputError(
-        f"{reprlib.repr(text)} is over the limit of {MAX_DIGITS} for a number's digits and exponent"
+        f"{quoted(text)} is over the limit of {MAX_DIGITS} for a number's digits and exponent"
     )
 
 
@@ -82,7 +81,7 @@ def _fraction(value: Any) -> Fraction:
         array = _as_array(value)
         if array.ndim == 0:
             return _fraction(array.item())
-    raise InvalidInputError(f"{reprlib.repr(value)} is not a number; {_ACCEPTED}")
+    raise InvalidInputError(f"{quoted(value)} is not a number; {_ACCEPTED}")
 
 
 @ieee
@@ -105,7 +104,7 @@ def to_integer(value: Any, what: str, minimum: int = 0) -> int:
     if getattr(value, "shape", None) == () and hasattr(value, "item"):
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < minimum:
-        raise InvalidInputError(f"{what} must be an integer of at least {minimum}, not {reprlib.repr(value)}")
+        raise InvalidInputError(f"{what} must be an integer of at least {minimum}, not {quoted(value)}")
     return int(value)
 
 

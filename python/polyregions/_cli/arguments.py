@@ -5,14 +5,13 @@ import errno
 import math
 import os
 import re
-import reprlib
 import sys
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .._base.numbers import to_fraction
 from .._geometry.box import Box
 from .._geometry.chart import chart_of
@@ -62,7 +61,7 @@ def numbers(text: str) -> list[Fraction | float]:
             values.append(math.nan)
         if values[-1] != values[-1]:
             raise argparse.ArgumentTypeError(
-                f"{reprlib.repr(word)} is not a number; write them with spaces between, like -1 0.5 1/3 inf"
+                f"{quoted(word)} is not a number; write them with spaces between, like -1 0.5 1/3 inf"
             )
     return values
 

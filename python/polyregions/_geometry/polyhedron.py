@@ -39,7 +39,7 @@ _LONGEST_REPR = 100  # entries of A
 
 @short_fields
 class Optimum(NamedTuple):
-    """The best value of a linear function, and a point that attains it.
+    """The best value of a linear function or of a network's output, and a point that attains it.
 
     Where there is no such point, it is None and the value is an infinite float.
 

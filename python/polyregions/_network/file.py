@@ -6,7 +6,6 @@ version 3 convolutions, and version 4 endings, and the range and the names of th
 
 import math
 import re
-import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
@@ -19,7 +18,7 @@ import numpy as np
 from .._algebra.convolution import Convolution
 from .._algebra.factored import Branch, FactoredMatrix
 from .._algebra.sparse import SparseMatrix
-from .._base.errors import FormatError, InvalidInputError
+from .._base.errors import FormatError, InvalidInputError, quoted
 from .._base.numbers import MAX_DIGITS, Array, exact_array, fraction_text, to_floats
 from .._base.repeats import distinct, run_starts
 from .._geometry.box import Box
@@ -165,7 +164,7 @@ class Reader:
             self._version = self._integers("version")
             if self._version not in range(1, LATEST_VERSION + 1):
                 raise FormatError(
-                    f"the file has version {reprlib.repr(self._version)}, but this release of polyregions "
+                    f"the file has version {quoted(self._version)}, but this release of polyregions "
                     f"reads versions 1 to {LATEST_VERSION}; a newer release may read it"
                 )
 
@@ -287,7 +286,7 @@ class Reader:
             return _plain_kind(axes, last)
         name = self._array(f"kind{index}").tolist()
         if not isinstance(name, str) or name.strip().lower() not in KINDS:
-            raise FormatError(f"kind{index} is {reprlib.repr(name)}; use one of {', '.join(KINDS)}")
+            raise FormatError(f"kind{index} is {quoted(name)}; use one of {', '.join(KINDS)}")
         return KINDS[name.strip().lower()]
 
     def _integers(self, key: str) -> Any:
@@ -348,13 +347,13 @@ class Reader:
         for key in self._unread:
             if key not in _BOX_KEYS and key.lower() not in _NOTES:
                 raise FormatError(
-                    f"the key {reprlib.repr(key)} is misspelt or belongs to no layer; the keys are W0, b0, "
+                    f"the key {quoted(key)} is misspelt or belongs to no layer; the keys are W0, b0, "
                     "W1, b1, ..., lower, upper, and in version 2 also kind0, sources0, slope0 and so on. If "
                     "it is only a note, remove it, or put it under name, description or comment"
                 )
 
     def _found(self) -> str:
-        return reprlib.repr(list(self._entries))
+        return quoted(list(self._entries))
 
 
 def _plain_kind(axes: int, last: bool) -> type[Layer]:

@@ -1,6 +1,5 @@
 """Layers: an affine map to features, and a rule that turns each unit's features into its output."""
 
-import reprlib
 from fractions import Fraction
 from functools import cached_property
 from itertools import cycle
@@ -14,7 +13,7 @@ from .._algebra.convolution import Convolution
 from .._algebra.factored import FactoredMatrix
 from .._algebra.sparse import SparseMatrix, compress, distinct_rows, exact_matrix
 from .._base.display import array_repr, fits_in_code, short
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .._base.immutable import Immutable
 from .._base.numbers import (
     Array,
@@ -468,5 +467,5 @@ def _checked_sources(sources: Any) -> tuple[int, ...] | None:
     if sources is None:
         return None
     if not np.iterable(sources) or not (entries := tuple(sources)):
-        raise InvalidInputError(f"sources must list one or more integers, not {reprlib.repr(sources)}")
+        raise InvalidInputError(f"sources must list one or more integers, not {quoted(sources)}")
     return tuple(to_integer(source, "each of sources") for source in entries)

@@ -4,7 +4,6 @@ A *chain* is a list of them, which is applied to rows of scores. Its text is as 
 """
 
 import math
-import reprlib
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from .._algebra.rounding import Rounding
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .._base.numbers import Array, Extended, Floats, fraction_text, to_floats, to_fraction
 
 DIGITS = 24  # of a first bound on a threshold
@@ -192,14 +191,14 @@ def _check(chain: Chain, last: Map) -> None:
     name, numbers = last
     if name not in MONOTONE | OF_ROWS | LABELS:
         raise InvalidInputError(
-            f"{reprlib.repr(name)} is none of the maps {', '.join(MONOTONE | OF_ROWS | LABELS)}"
+            f"{quoted(name)} is none of the maps {', '.join(MONOTONE | OF_ROWS | LABELS)}"
         )
     try:
         fits = _TAKES[name](*numbers) if name in _TAKES else not numbers
     except TypeError:
         fits = False
     if not fits:
-        raise InvalidInputError(f"{name} cannot take the numbers {reprlib.repr(list(map(str, numbers)))}")
+        raise InvalidInputError(f"{name} cannot take the numbers {quoted(list(map(str, numbers)))}")
     if is_label(chain) != (name == "names") or (chain and name in LABELS and name != "names"):
         raise InvalidInputError(f"{name} cannot follow {text_of(chain)}")
     if len(chain) >= _LONGEST_CHAIN:

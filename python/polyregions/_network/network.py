@@ -1,7 +1,6 @@
 """A network: layers, and how they are connected."""
 
 import math
-import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -13,7 +12,7 @@ import numpy as np
 
 from .. import _core
 from .._base.display import Grid, both_ends, counted, short, shown_briefly
-from .._base.errors import InvalidInputError, UnsupportedError
+from .._base.errors import InvalidInputError, UnsupportedError, quoted
 from .._base.immutable import Immutable
 from .._base.notices import check_shape, shapes_disagree
 from .._base.numbers import Array, Floats, exact_array, ieee, to_floats, to_fraction, to_fractions, to_integer
@@ -461,7 +460,7 @@ class Network(Immutable):
         """
         ends = (index.start, index.stop, index.step) if isinstance(index, slice) else (index,)
         if index is None or not all(isinstance(end, Integral | None) for end in ends):
-            raise InvalidInputError(f"layers are chosen by an integer or a slice, not {reprlib.repr(index)}")
+            raise InvalidInputError(f"layers are chosen by an integer or a slice, not {quoted(index)}")
         if not isinstance(index, slice):
             return self.layers[index]
         start, stop, step = index.indices(len(self))
@@ -562,7 +561,7 @@ def checked_chart(network: Network, domain: Domain | None) -> Chart | None:
 
 def _checked_layers(layers: Iterable[Layer]) -> tuple[Layer, ...]:
     if not np.iterable(layers) or not (entries := tuple(layers)):
-        raise InvalidInputError(f"a Network needs a list of one or more layers, not {reprlib.repr(layers)}")
+        raise InvalidInputError(f"a Network needs a list of one or more layers, not {quoted(layers)}")
     for index, layer in enumerate(entries):
         if not isinstance(layer, Layer):
             raise InvalidInputError(
@@ -602,7 +601,7 @@ def _checked_input_shape(shape: Iterable[int] | None, inputs: int) -> tuple[int,
     )
     if math.prod(sides) != inputs:
         raise InvalidInputError(
-            f"the sides of input_shape {reprlib.repr(sides)} must multiply to {inputs}, "
+            f"the sides of input_shape {quoted(sides)} must multiply to {inputs}, "
             "the number of inputs of the first layer"
         )
     return sides or (1,)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .._base.errors import InvalidInputError, UnsupportedError
+from .._base.errors import InvalidInputError, UnsupportedError, quoted
 from .._base.numbers import to_integer
 from .._network import maps
 from .._network.ending import Ending
@@ -28,7 +28,9 @@ def checked_classes(network: Network, classes: Iterable[int] | None) -> Classes:
         classes = range(count)
     listed = classes.tolist() if hasattr(classes, "tolist") else classes
     if not isinstance(listed, Iterable) or isinstance(listed, str):
-        raise InvalidInputError(f"classes must be a list of class numbers, or None for all, not {classes!r}")
+        raise InvalidInputError(
+            f"classes must be a list of class numbers, or None for all, not {quoted(classes)}"
+        )
     labels = tuple(sorted({to_integer(label, "each of the classes") for label in listed}))
     if not labels:
         raise InvalidInputError("classes must name at least one class, or be None for all")

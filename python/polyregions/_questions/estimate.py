@@ -14,7 +14,7 @@ from typing import Any, Unpack
 from .. import _core
 from .._base.arguments import assume, generator, real
 from .._base.display import short_fields
-from .._base.errors import InvalidInputError, StoppedError
+from .._base.errors import InvalidInputError, StoppedError, quoted
 from .._geometry.chart import Domain
 from .._network.network import Network, checked_chart
 from .._search.clock import Clock
@@ -124,9 +124,9 @@ def estimate_regions(
     True
     """
     if samples is not None and not (isinstance(samples, Integral) and samples >= 2):
-        raise InvalidInputError(f"samples must be an integer, at least 2, or None, not {samples!r}")
+        raise InvalidInputError(f"samples must be an integer, at least 2, or None, not {quoted(samples)}")
     share = None if rtol is None else Fraction(real("rtol", rtol))
-    assume(share is None or share < 1, f"rtol must be below 1, not {rtol!r}")
+    assume(share is None or share < 1, f"rtol must be below 1, not {quoted(rtol)}")
     monitor = Monitor(Options(**keywords))
     seed = int(generator(rng).integers(2**63))
     probes: dict[int, _core.Probe] = {}

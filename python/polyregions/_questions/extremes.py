@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import _core
 from .._base.display import shown_briefly
-from .._base.errors import InvalidInputError, StoppedError
+from .._base.errors import InvalidInputError, StoppedError, quoted
 from .._base.numbers import Array, Extended, to_integer
 from .._base.results import Range
 from .._certificates.certificate import certifying
@@ -122,7 +122,9 @@ class Maximum(Question[_Attained]):
 
 def checked_output(network: Network, output: int) -> int:
     if to_integer(output, "output") >= network.outputs:
-        raise InvalidInputError(f"there is no output {output}: the network's are 0 to {network.outputs - 1}")
+        raise InvalidInputError(
+            f"there is no output {quoted(output)}: the network's are 0 to {network.outputs - 1}"
+        )
     return int(output)
 
 

@@ -1,7 +1,6 @@
 """All regions at once, as arrays."""
 
 import operator
-import reprlib
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple, SupportsIndex, Unpack
@@ -10,7 +9,7 @@ import numpy as np
 
 from .._base.arguments import checked_rtol
 from .._base.display import Grid, counted, rounded, short, short_fields
-from .._base.errors import InvalidInputError, RegionLimitError, UnsupportedError
+from .._base.errors import InvalidInputError, RegionLimitError, UnsupportedError, quoted
 from .._base.extras import require
 from .._base.immutable import Immutable
 from .._base.numbers import Array, Floats, read_only
@@ -115,13 +114,13 @@ class Partition(Immutable):
             number = operator.index(index)
         except TypeError:
             raise TypeError(
-                f"a Partition takes the number of one region, not {reprlib.repr(index)}; "
+                f"a Partition takes the number of one region, not {quoted(index)}; "
                 "for several, write [cells[i] for i in numbers], or index its arrays"
             ) from None
         if number == -1 and not isinstance(index, int):
             raise IndexError("the -1 in a partition's arrays, or from locate, means outside the domain")
         if not -len(self) <= number < len(self):
-            raise IndexError(f"there is no region {number} among {len(self):,}")
+            raise IndexError(f"there is no region {quoted(number)} among {len(self):,}")
         number %= len(self)
         stride, patterns = self._landmarks
         starts, units, steps = self._changes
@@ -182,9 +181,7 @@ class Partition(Immutable):
         try:
             chosen = np.arange(len(self))[index]
         except (IndexError, ValueError) as error:
-            raise InvalidInputError(
-                f"{reprlib.repr(index)} picks no regions of {len(self)}: {error}"
-            ) from None
+            raise InvalidInputError(f"{quoted(index)} picks no regions of {len(self)}: {error}") from None
         distinct, positions = np.unique(chosen, return_inverse=True)
         patterns: Array = self._expand(distinct)[positions.reshape(np.shape(chosen))]
         return patterns
@@ -308,7 +305,14 @@ class Partition(Immutable):
 
     @property
     def centroids(self) -> Floats:
-        """Of shape ``(regions, coordinates)``: each region's centre of mass, or NaN if it is unbounded."""
+        """Of shape ``(regions, coordinates)``: each region's centre of mass, or NaN if it is unbounded.
+
+        Examples
+        --------
+        >>> import polyregions as pr
+        >>> pr.partition(pr.Network([pr.ReLU([[1]])]), pr.Box([-1], [float("inf")])).centroids.tolist()
+        [[-0.5], [nan]]
+        """
         return (self._completed if "volumes" in self._arrays else self._shape)("centroids")
 
     @cached_property
@@ -317,7 +321,7 @@ class Partition(Immutable):
 
         On a flat domain they hold within its affine hull, and A has zero columns as `jacobians` has. Above
         dimension 6 they are found on first use, by ``halfspaces(minimal=True)`` of each `Region`. They are
-        then as accurate as that is, and saved from then on.
+        then as accurate as that is, and saved from then on. `StackedHalfspaces` has an example.
         """
         A, b, positions, starts = (
             self._completed(f"halfspace_{name}") for name in ("A", "b", "units", "starts")

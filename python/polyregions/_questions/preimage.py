@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from .._base.display import counted, short
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .._base.numbers import exact_array, to_fractions, to_integer
 from .._geometry.box import Box
 from .._geometry.chart import Domain
@@ -78,7 +78,9 @@ def decision_region(network: Network, domain: Domain | None = None, *, label: in
     """
     labels, label = checked_classes(check_network(network), None).labels, to_integer(label, "label")
     if label not in labels:
-        raise InvalidInputError(f"there is no label {label}: the network's classes are 0 to {labels[-1]}")
+        raise InvalidInputError(
+            f"there is no label {quoted(label)}: the network's classes are 0 to {labels[-1]}"
+        )
     return Preimage._of(network, domain, [of_class(network, label)], f"class {label}")
 
 

@@ -5,12 +5,12 @@ import os
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import cache
-from numbers import Integral, Real
+from numbers import Integral, Rational, Real
 
 import numpy as np
 
 from .. import _core
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .clock import Clock
 
 _MOST_THREADS = 4096
@@ -32,14 +32,20 @@ class Options:
         if not _within(self.threads, Integral, 1, _MOST_THREADS):
             raise InvalidInputError(
                 f"threads must be an integer from 1 to {_MOST_THREADS}, or None for all cores, "
-                f"not {self.threads!r}"
+                f"not {quoted(self.threads)}"
             )
         if not isinstance(self.progress, bool | np.bool_ | None):
-            raise InvalidInputError(f"progress must be True, False or None, not {self.progress!r}")
+            raise InvalidInputError(f"progress must be True, False or None, not {quoted(self.progress)}")
         if not _within(self.timeout, Real, 0, math.inf):
-            raise InvalidInputError(f"timeout must be seconds, at least 0, or None, not {self.timeout!r}")
+            raise InvalidInputError(
+                f"timeout must be seconds, at least 0, or None, not {quoted(self.timeout)}"
+            )
+        if isinstance(self.timeout, Rational):  # which may be too large for a float, and has no format "g"
+            object.__setattr__(self, "timeout", float(self.timeout) if self.timeout < 1e300 else math.inf)
         if not _within(self.limit, Integral, 0, math.inf):
-            raise InvalidInputError(f"limit must be an integer, at least 0, or None, not {self.limit!r}")
+            raise InvalidInputError(
+                f"limit must be an integer, at least 0, or None, not {quoted(self.limit)}"
+            )
         if self.executor is not None and not isinstance(self.executor, Executor):
             hint = "; for Dask, pass client.get_executor()" if hasattr(self.executor, "get_executor") else ""
             raise InvalidInputError(
@@ -50,7 +56,7 @@ class Options:
             isinstance(self.checkpoint, str | os.PathLike) and os.fspath(self.checkpoint)
         ):
             raise InvalidInputError(
-                f"checkpoint must be the path of a file, or None, not {self.checkpoint!r}"
+                f"checkpoint must be the path of a file, or None, not {quoted(self.checkpoint)}"
             )
 
     def for_part(self, suffix: str = "") -> "Options":

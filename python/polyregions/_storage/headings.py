@@ -1,12 +1,11 @@
 """Which column of a table goes to which input of a model."""
 
 import re
-import reprlib
 from collections.abc import Sequence
 from itertools import pairwise
 from string import ascii_lowercase
 
-from .._base.errors import FormatError
+from .._base.errors import FormatError, quoted
 
 _Words = tuple[str | int, ...]  # a heading in lower case and without punctuation: "X[0, 2]" is ("x", 0, 2)
 
@@ -76,7 +75,7 @@ def _check_unnamed(
     if suspects:
         expected = (name if size == 1 else f"{name}_0 to {name}_{size - 1}" for name, size in names)
         raise FormatError(
-            f"the headings {reprlib.repr(suspects[0])} do not name each of the model's inputs once, over a "
+            f"the headings {quoted(suspects[0])} do not name each of the model's inputs once, over a "
             f"column of numbers: {', '.join(expected)}. {_IN_ORDER}"
         )
 
@@ -96,9 +95,7 @@ def _check_order(headings: dict[str, _Words]) -> None:
             or (stem and set(stem) <= _NOT_INPUTS)
             or (stem == ("y",) and is_y_a_label)
         ):
-            raise FormatError(
-                f"the column {reprlib.repr(heading)} seems to be no input; remove it. {_IN_ORDER}"
-            )
+            raise FormatError(f"the column {quoted(heading)} seems to be no input; remove it. {_IN_ORDER}")
         if stem in latest and words < headings[latest[stem]]:
             raise _disorder(latest[stem], heading)
         latest[stem] = heading
@@ -111,6 +108,6 @@ def _check_order(headings: dict[str, _Words]) -> None:
 
 def _disorder(first: str, second: str) -> FormatError:
     return FormatError(
-        f"the heading {reprlib.repr(first)} comes before {reprlib.repr(second)}, so the order of the inputs "
+        f"the heading {quoted(first)} comes before {quoted(second)}, so the order of the inputs "
         f"is unclear; sort the columns. {_IN_ORDER}"
     )

@@ -3,13 +3,12 @@
 import csv
 import io
 import re
-import reprlib
 import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from .._base.errors import FormatError
+from .._base.errors import FormatError, quoted
 from .._base.numbers import Array, exact_array
 from .atomic import PathLike
 from .headings import ordered_columns
@@ -79,7 +78,7 @@ def _headings_and_rows(text: str, count: int) -> tuple[list[_Line], list[_Line]]
         found = (
             f"has only {len(rows)} from line {rows[0].number} on"
             if len(rows) < count
-            else f"goes on at line {rows[count].number} with {reprlib.repr(rows[count].cells)}"
+            else f"goes on at line {rows[count].number} with {quoted(rows[count].cells)}"
         )
         raise FormatError(
             f"it must hold {count} points, one a line, but {found}. Headings go "
@@ -124,7 +123,7 @@ def _check_decimal_commas(cells: list[tuple[str, int, int]]) -> None:
     with_points = any("." in cell for cell, _, _ in cells)
     if commas and (with_points or all(_MAYBE_THOUSANDS.fullmatch(cell) for cell, _ in commas)):
         raise FormatError(
-            f"line {commas[0][1]}: the comma in {reprlib.repr(commas[0][0])} may mark decimals or thousands; "
+            f"line {commas[0][1]}: the comma in {quoted(commas[0][0])} may mark decimals or thousands; "
             "save the numbers with a decimal point and no thousands separator"
         )
 
@@ -150,6 +149,6 @@ def _number(cell: str) -> float | str | None:
 
 def _number_at(cell: str, line: int, column: int) -> float | str:
     if (value := _number(cell)) is None:
-        problem = f"{reprlib.repr(cell)} is not a number" if cell else "the cell is empty, or a comment"
+        problem = f"{quoted(cell)} is not a number" if cell else "the cell is empty, or a comment"
         raise FormatError(f"line {line}, column {column + 1}: {problem}; {_EXPECTED}")
     return value

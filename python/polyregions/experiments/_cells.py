@@ -2,14 +2,14 @@
 
 import math
 import numbers
-import reprlib
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._base.errors import InvalidInputError
+from .._base.display import plain
+from .._base.errors import InvalidInputError, quoted
 from .._base.numbers import to_float
 from .._network.network import Network
 
@@ -21,7 +21,7 @@ _MOST_BITS = 14_000  # Python refuses to print an integer of more than 4,300 dig
 def checked_row(row: object, what: str, *, networks: bool = False) -> Row:
     """A copy made of Python's own types, with tuples for lists."""
     if not isinstance(row, Mapping) or not all(isinstance(name, str) for name in row):
-        raise InvalidInputError(f"{what} must be a dict from names to values, not {reprlib.repr(row)}")
+        raise InvalidInputError(f"{what} must be a dict from names to values, not {quoted(row)}")
     return {
         name: value if networks and isinstance(value, Network) else checked(value, f"{name!r} in {what}")
         for name, value in row.items()
@@ -32,7 +32,7 @@ def checked(value: object, what: str) -> Any:
     if getattr(value, "shape", None) is not None and hasattr(value, "tolist"):  # NumPy's, and tensors
         value = value.tolist()
     if value is None or isinstance(value, bool | str | Fraction):
-        return value
+        return plain(value)
     if isinstance(value, numbers.Integral):
         return int(value) if int(value).bit_length() <= _MOST_BITS else Fraction(int(value))
     if isinstance(value, float | np.floating):
@@ -64,7 +64,7 @@ def from_json(value: Any) -> Any:
         case {"float": "nan" | "inf" | "-inf" as word}:
             return float(word)
         case dict():
-            raise ValueError(f"{reprlib.repr(value)} is not a known kind of value")
+            raise ValueError(f"{quoted(value)} is not a known kind of value")
     return value
 
 

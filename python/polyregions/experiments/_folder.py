@@ -7,14 +7,13 @@ the worst that a kill can leave is a last line without its end, which is dropped
 import importlib.metadata
 import json
 import os
-import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from .._base.errors import FormatError, InvalidInputError
+from .._base.errors import FormatError, InvalidInputError, quoted
 from .._network.network import Network
 from .._readers.load import load
 from .._storage.atomic import PathLike, atomic_write, checked_path
@@ -149,7 +148,7 @@ def _difference(old: Plan, new: Plan) -> str | None:
 
 def _shown(value: Any) -> str:
     text = repr(value)
-    return text if len(text) <= 200 else reprlib.repr(value)
+    return text if len(text) <= 200 else quoted(value)
 
 
 def _write_plan(path: Path, plan: Plan) -> None:
@@ -229,7 +228,7 @@ def _read_runs(contents: bytes, plan: Plan, path: Path) -> list[Run]:
 
 def _natural(value: object) -> int:
     if type(value) is not int or value < 0:
-        raise ValueError(f"{reprlib.repr(value)} is not a natural number")
+        raise ValueError(f"{quoted(value)} is not a natural number")
     return value
 
 

@@ -1,6 +1,5 @@
 """Measure something for every case and seed."""
 
-import reprlib
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -13,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._base.arguments import assume, integer, listed
-from .._base.errors import InvalidInputError, TimeLimitError
+from .._base.errors import InvalidInputError, TimeLimitError, quoted
 from .._search.options import Options
 from .._search.progress import Bar
 from .._storage.atomic import PathLike, checked_path
@@ -95,7 +94,7 @@ def sweep(
     >>> pr.experiments.sweep(measure, {"units": [3, 10]}, repeats=2)["regions"]
     array([ 7,  7, 56, 56])
     """
-    assume(callable(measure), f"measure must be a function, not {reprlib.repr(measure)}")
+    assume(callable(measure), f"measure must be a function, not {quoted(measure)}")
     assume(
         out is None or hasattr(measure, "__name__"),
         f"a folder cannot record what a {type(measure).__name__} holds; "

@@ -1,6 +1,5 @@
 """Follow a model's counts through training."""
 
-import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from types import MappingProxyType
@@ -8,6 +7,7 @@ from typing import Any
 
 from .._base.arguments import assume
 from .._base.display import counted, short
+from .._base.errors import quoted
 from .._base.numbers import Array, exact_array
 from .._geometry.chart import Domain
 from .._network.network import Network
@@ -72,7 +72,7 @@ class Tracker:
         assume(
             isinstance(quantities, Mapping) and all(map(callable, quantities.values())),
             "quantities must be a dict from names to functions of (network, domain), "
-            f"not {reprlib.repr(quantities)}",
+            f"not {quoted(quantities)}",
         )
         assume((points is None) == (radius is None), "give both points and a radius, or neither")
         self._domain, self._quantities, self._input_shape = domain, dict(quantities), input_shape

@@ -6,7 +6,7 @@ from numbers import Real
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .._storage.atomic import PathLike, atomic_write, checked_path
 
 _MOST_DPI = 2400  # beyond this, the pixels of an ordinary figure take gigabytes
@@ -15,7 +15,7 @@ _MOST_DPI = 2400  # beyond this, the pixels of an ordinary figure take gigabytes
 def checked_format(path: PathLike, dpi: float) -> str:
     """The format that a file's suffix names."""
     if not isinstance(dpi, Real) or not 10 <= dpi <= _MOST_DPI:
-        raise InvalidInputError(f"dpi must be a number from 10 to {_MOST_DPI}, not {dpi!r}")
+        raise InvalidInputError(f"dpi must be a number from 10 to {_MOST_DPI}, not {quoted(dpi)}")
     suffix = checked_path(path).suffix.lower()[1:]
     if suffix not in FigureCanvasBase.get_supported_filetypes():
         raise InvalidInputError(

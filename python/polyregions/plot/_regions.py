@@ -1,6 +1,5 @@
 """Pictures of regions and decision boundaries in a plane."""
 
-import reprlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +14,7 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .._base.numbers import Floats, exact_array, to_integer
 from .._geometry.chart import Domain
 from .._network.network import Network
@@ -270,7 +269,7 @@ def _values(color: Any, count: int) -> Floats:
     try:
         values: Floats = np.ma.filled(np.ma.asarray(color, dtype=float), np.nan)
     except (TypeError, ValueError):
-        raise InvalidInputError(f"color must hold numbers, not {reprlib.repr(color)}") from None
+        raise InvalidInputError(f"color must hold numbers, not {quoted(color)}") from None
     if values.shape != (count,):
         raise InvalidInputError(
             f"color must hold a number for each of {count} regions, not shape {values.shape}"

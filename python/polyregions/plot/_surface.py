@@ -1,6 +1,5 @@
 """Pictures of meshes: surfaces in space, and curves in the plane."""
 
-import reprlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +9,7 @@ from matplotlib.collections import Collection, LineCollection, PolyCollection
 from matplotlib.colors import is_color_like, to_rgba
 from mpl_toolkits.mplot3d.art3d import Line3DCollection, Poly3DCollection  # type: ignore[import-untyped]
 
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .._base.numbers import Floats
 from .._questions.mesh import Mesh
 from . import _style
@@ -71,7 +70,7 @@ def mesh(mesh: Mesh, *, ax: Axes | None = None, **style: Any) -> MeshPicture:
         raise InvalidInputError(f"this draws a Mesh, from Preimage.mesh(), not a {type(mesh).__name__}")
     color = style.pop("color", _style.BLUE)
     if not is_color_like(color):
-        raise InvalidInputError(f"color must be one Matplotlib colour, not {reprlib.repr(color)}")
+        raise InvalidInputError(f"color must be one Matplotlib colour, not {quoted(color)}")
     rgba = np.array(to_rgba(color))
     in_space = mesh.vertices.shape[1] == 3
     canvas = _style.axes_for(f"a mesh in {'space' if in_space else 'the plane'}", ax, in_space)
