@@ -101,3 +101,10 @@ def test_both_searches_show_their_best(capsys, monkeypatch):
     pr.extremal.most_regions(inputs=2, widths=[3, 3], seconds=0.3, threads=1, progress=True)
     shown = capsys.readouterr().err
     assert "best 77" in shown and "best 34" in shown
+
+
+def test_a_timeout_is_an_error_that_keeps_the_best():
+    start = pr.Network([pr.ReLU([[1, 0], [0, 1]])])
+    with pytest.raises(pr.TimeLimitError, match="stopped by the timeout of 0 s") as stop:
+        pr.extremal.search(start, pr.count_regions, steps=10**15, timeout=0)
+    assert stop.value.best == (start, 4)

@@ -79,7 +79,7 @@ def test_a_pickle_loads(release, name):
     )
 
 
-@pytest.mark.parametrize(("release", "count"), list(zip(RELEASES, (121, 133, 133), strict=True)))
+@pytest.mark.parametrize(("release", "count"), list(zip(RELEASES, (121, 133, 142), strict=True)))
 def test_pickled_functions_are_found(release, count):
     """A `Tracker` holds some, and so does a task that waits in a queue."""
     functions = unpickle(release, "pickles", "functions")

@@ -105,6 +105,7 @@ def large_results():
         pr.plot.newton_polytope(polytope, view="top", ax=Figure().subplots()),
         pr.plot.explore(wide, square),
         pr.plot.mesh(pr.level_set(norm, level=1).mesh()),
+        pr.extremal.search(long, lambda _: LONG, steps=0),
         pr.torch.Maxout(784, 100, 5),
     ]
 

@@ -37,10 +37,13 @@ class StoppedError(PolyregionsError, RuntimeError):
         If it was after an extreme, a Lipschitz constant or a distance, a proved ``(lower, upper)`` for that.
     estimate : RegionEstimate or None
         If it was `estimate_regions`, and had finished a sample, what its samples give.
+    best : extremal.Best or None
+        If it was a search of `extremal`, its result so far.
     """
 
     bounds: tuple[Any, Any] | None = None
     estimate: Any = None
+    best: Any = None
 
     def __init__(self, message: str, regions: int = 0) -> None:
         super().__init__(message)

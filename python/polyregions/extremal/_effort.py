@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from .._base.arguments import integer, real
+from .._base.display import short, short_fields
 from .._base.errors import TimeLimitError
 from .._network.network import Network
 from .._search.options import Options
@@ -12,6 +13,7 @@ from .._search.progress import Bar
 _USUAL_SECONDS = 10
 
 
+@short_fields
 class Best(NamedTuple):
     """The best network that a search found, and its value. It is a tuple, so it can be unpacked.
 
@@ -49,10 +51,10 @@ class Effort:
         """Call this often."""
         timeout = self.options.timeout
         if timeout is not None and self.options.clock.seconds >= timeout:
-            raise TimeLimitError(f"the search ran past its timeout of {timeout} s; see this error's `best`")
+            raise TimeLimitError(f"stopped by the timeout of {timeout:g} s; see this error's `best`")
         if self._bar.visible:
             self._bar.total = round(self.taken / self.share) if self.taken else None
-            self._bar.show_caption(f"best {best}")
+            self._bar.show_caption(f"best {short(best, digits=6)}")
         self._bar.show(self.taken)
 
     def close(self) -> None:

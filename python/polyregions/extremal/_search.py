@@ -1,7 +1,6 @@
 """Climbing any function of a network, by late acceptance, which only compares values."""
 
 import itertools
-import reprlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._base.arguments import assume, generator
-from .._base.errors import InvalidInputError
+from .._base.errors import InvalidInputError, quoted
 from .._base.numbers import Array, to_floats
 from .._network.layers import Layer
 from .._network.network import Network, check_network
@@ -25,10 +24,11 @@ def search(
     start: Network,
     objective: Callable[[Network], Any],
     *,
-    steps: int | None = None,
     seconds: float | None = None,
+    steps: int | None = None,
     rng: Any = None,
     progress: bool | None = None,
+    timeout: float | None = None,
 ) -> Best:
     """Search for weights and biases that make any function of a network large.
 
@@ -46,14 +46,14 @@ def search(
     objective : callable
         Gives a network's value: a number, or a tuple of them, which is compared from the left. To rule a
         network out, give ``-math.inf`` for a number. A bool will do too, and True ends the search.
-    steps : int, optional
-        How many networks to try after `start`.
     seconds : float, optional
         How long to search: 10 seconds, unless `steps` is given. A call of `objective` is never cut short.
+    steps : int, optional
+        How many networks to try after `start`.
     rng : int or numpy.random.Generator, optional
         With `steps` alone, the same seed gives the same result.
-    progress : bool, optional
-        As in `count_regions`.
+    progress, timeout
+        As in `count_regions`. A timeout is an error, whereas running out of `seconds` is not.
 
     Returns
     -------
@@ -72,8 +72,9 @@ def search(
     -1
     """
     check_network(start)
-    assume(callable(objective), f"objective must be a function of a network, not {reprlib.repr(objective)}")
-    effort, mover = Effort(steps, seconds, Options(progress=progress)), _Mover(start, generator(rng))
+    assume(callable(objective), f"objective must be a function of a network, not {quoted(objective)}")
+    effort = Effort(steps, seconds, Options(progress=progress, timeout=timeout))
+    mover = _Mover(start, generator(rng))
     best = None
 
     def merit(found: Best) -> tuple[Any, float]:
@@ -118,7 +119,7 @@ def _checked(value: Any) -> Any:
     for part in value if isinstance(value, tuple) else [value]:
         if not isinstance(part, Real | np.bool_) or part != part:
             raise InvalidInputError(
-                f"objective must return a number other than NaN, or a tuple of them: {reprlib.repr(value)}"
+                f"objective must return a number other than NaN, or a tuple of them: {quoted(value)}"
             )
     return value
 
