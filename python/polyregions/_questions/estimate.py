@@ -113,14 +113,12 @@ def estimate_regions(
 
     Examples
     --------
-    500 lines in general position cut the plane into 125,251 regions.
-
     >>> import polyregions as pr
-    >>> net = pr.init.he(inputs=2, widths=[500], rng=0)
-    >>> estimate = pr.estimate_regions(net, rng=0)
-    >>> abs(estimate.regions - 125_251) < 4 * estimate.standard_error < 30_000
+    >>> net = pr.init.he(inputs=2, widths=[100, 100], rng=0)
+    >>> count, estimate = pr.count_regions(net), pr.estimate_regions(net, samples=200, rng=0)
+    >>> abs(estimate.regions - count) < 4 * estimate.standard_error < count / 5
     True
-    >>> 110_000 < pr.estimate_regions(net, rtol=0.01, rng=0).at_least <= 125_251
+    >>> 0.9 * count < pr.estimate_regions(net, rtol=0.01, rng=0).at_least <= count
     True
     """
     if samples is not None and not (isinstance(samples, Integral) and samples >= 2):
