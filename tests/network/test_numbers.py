@@ -61,6 +61,13 @@ def test_tensors_are_read(dtype):
     assert exact_array(tensor, "x").tolist() == tensor.tolist()
 
 
+def test_the_indices_of_a_maximum_are_not_taken_for_bounds():
+    data = pytest.importorskip("torch").tensor([[1.0, 4.0], [3.0, 2.0]])
+    with pytest.raises(pr.InvalidInputError, match=r"upper is PyTorch's pair .* pass its \.values"):
+        pr.Box(0, data.max(0))
+    assert pr.Box(*data.aminmax(dim=0)) == pr.Box(0, data.max(0).values) & pr.Box([1, 2], 9)
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [

@@ -183,6 +183,8 @@ def exact_array(values: Any, what: str, *, infinite: bool = False) -> Array:
 
 @ieee
 def _convert_array(values: Any, what: str, infinite: bool) -> Array:
+    if type(values).__module__ == "torch.return_types" and hasattr(values, "indices"):
+        raise InvalidInputError(f"{what} is PyTorch's pair of values and indices; pass its .values")
     try:
         array = _as_array(values)
     except (ValueError, TypeError, RuntimeError) as error:
