@@ -488,7 +488,7 @@ def check(path: str) -> dict[str, Any]:
         except Invalid as error:
             raise Invalid(f"line {proof.line}: {error}") from None
         except (ValueError, RecursionError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise Invalid(f"line {proof.line} cannot be read: {error}") from None
+            raise Invalid(f"line {proof.line} cannot be read as part of a certificate: {error}") from None
 
 
 if __name__ == "__main__":

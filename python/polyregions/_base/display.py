@@ -214,7 +214,7 @@ class Grid:
         def row(cells: list[str], tag: str) -> str:
             sides = ["left" if k in self.left else "right" for k in range(len(cells))]
             return "".join(
-                f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+                f'<{tag} style="text-align:{side};padding:.25em .6em">{html.escape(cell)}</{tag}>'
                 for side, cell in zip(sides, cells, strict=True)
             )
 

@@ -40,6 +40,8 @@ def run(
             return _final_answer(job, reached, monitor)
     except StoppedError as stop:
         stop.bounds = stop.bounds or question.widest_bounds()  # it was stopped while setting up
+        if stop.bounds:
+            stop.add_note("What was proved until then is in this error's `bounds`.")
         raise
 
 

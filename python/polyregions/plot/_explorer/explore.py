@@ -94,7 +94,7 @@ def explore(
     scale = _fills.color_map(cmap), _fills.color_scale(norm, "log" if kind == "area" else "linear")
     count = max(outputs, 2)
     content = {
-        "title": "Linear regions" if title is None else str(title),
+        "title": "Regions" if title is None else str(title),
         "names": _names("names", names, len(networks), "network", 1),
         "classNames": _names("class_names", class_names, count, "class", 0),
         "classColors": colors.of_classes(count, palette),
