@@ -58,6 +58,7 @@ PythonInterrupts::PythonInterrupts(py::handle poll) : poll_(poll), scope_([this]
 
 void PythonInterrupts::give_turn_if_due() {
   if (Clock::now() - last_turn_ < kTimeBetweenTurns) return;
+  const DefaultFloatEnvironment whatever_python_sets;
   if (!innermost_release) const ReleasedGil for_other_threads;
   const HeldGil gil;
   if (surviving_exit([] { return PyErr_CheckSignals(); }) != 0) throw py::error_already_set();

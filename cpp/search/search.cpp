@@ -46,6 +46,7 @@ class Team {
     const DefaultFloatEnvironment environment;
     const InterruptScope interrupts([&] {
       if (Clock::now() - reported < kPollInterval) return;
+      const DefaultFloatEnvironment whatever_the_caller_sets;
       interrupts.poll_outer();
       report_to_caller();
       if (abandoning_) throw Abandoned{};
