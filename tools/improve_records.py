@@ -75,7 +75,7 @@ def draw():
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 5), layout="constrained")
-    for ax, (widths, rank) in zip(figure.subplots(1, 2), [([3, 3], None), ([2, 2], 3)], strict=True):
+    for ax, (widths, rank) in zip(figure.subplots(1, 2), [([3, 3], None), ([3, 3], 2)], strict=True):
         network = pr.extremal.record(inputs=2, widths=widths, rank=rank)
         corners = np.array([face.polyhedron.vertices()[0] for face in pr.faces(network, codim=2)], float)
         margin = np.ptp(corners, axis=0) / 8

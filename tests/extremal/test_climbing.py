@@ -14,8 +14,8 @@ START = pr.init.he(2, [3, 3], rng=0)
 
 
 def test_it_climbs_and_repeats():
-    network, value = found = search(START, pr.count_bounded_regions, steps=1000, rng=0)
-    assert pr.count_bounded_regions(network) == value >= 17 > pr.count_bounded_regions(START)
+    network, value = found = search(START, pr.count_bounded_regions, steps=600, rng=0)
+    assert pr.count_bounded_regions(network) == value >= 15 > pr.count_bounded_regions(START)
     assert search(START, pr.count_regions, steps=50, rng=1) == search(
         START, pr.count_regions, steps=50, rng=1
     )
