@@ -138,6 +138,9 @@ class _Brief:
             return fraction_text(Fraction(self))
         return str(plain(self)) if isinstance(self, np.ndarray) else ieee(_in_full)(self)
 
+    def __format__(self, spec: str) -> str:
+        return format(plain(self), spec) if spec else str(self)
+
     def __reduce_ex__(self, protocol: Any) -> Any:
         return np.asarray if isinstance(self, np.ndarray) else type(plain(self)), (plain(self),)
 
