@@ -40,6 +40,29 @@ bool count_in_domain(Features& features, const Cutters& cutters, Counted counted
   return CellSections(features, cells, counted).count(cutters, census);
 }
 
+// It is large, and so left uninitialised, and kept for the thread's next walk: a small count touches little
+// of it, but would notice new pages.
+struct CellSections::Room {
+  explicit Room(int dimension) : dimension(dimension), sections(new Section[dimension]) {}
+
+  static std::unique_ptr<Room>& spare() {
+    static thread_local std::unique_ptr<Room> kept;
+    return kept;
+  }
+  static std::unique_ptr<Room> take(int dimension) {
+    return spare() && spare()->dimension >= dimension ? std::move(spare())
+                                                      : std::make_unique<Room>(dimension);
+  }
+
+  const int dimension;
+  const std::unique_ptr<Section[]> sections;
+  SectionScratch scratch;
+};
+
+CellSections::~CellSections() {
+  if (room_) Room::spare() = std::move(room_);
+}
+
 CellSections::CellSections(Features& features, VertexCells& cells, Counted counted)
     : features_(features),
       cells_(cells),
@@ -137,14 +160,11 @@ bool CellSections::count_walls(Facets face) {
 
 bool CellSections::count_flats(Facets face) {
   const Polytope& cell = cells_.polytope();
-  if (!sections_) {
-    sections_.reset(new Section[dimension_]);
-    scratch_.reset(new SectionScratch);
-  }
+  if (!room_) room_ = Room::take(dimension_);
   int *vertices = room(vertices_, cell.vertex_count), count = 0;
   for (int v = 0; v < cell.vertex_count; ++v) {
     vertices[count] = cell.vertices[v];
-    sections_[0].facets[count] = facets_[v] & ~face;
+    room_->sections[0].facets[count] = facets_[v] & ~face;
     count += (facets_[v] & face) == face;
     if (count == kMostSectionVertices) return false;
   }
@@ -160,8 +180,8 @@ bool CellSections::count_flats(Facets face) {
                                           cells_.watched_tests(),
                                           chosen_.data(),
                                           int(chosen_.size()),
-                                          sections_.get(),
-                                          scratch_.get(),
+                                          room_->sections.get(),
+                                          &room_->scratch,
                                           this,
                                           flats_.data()});
 }

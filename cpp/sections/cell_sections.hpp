@@ -33,6 +33,7 @@ class CellSections final : private SectionHelp {
  public:
   // With Counted::nothing, it serves only to recount sections for another CellSections.
   CellSections(Features& features, VertexCells& cells, Counted counted);
+  ~CellSections();
 
   // Adds the parts of the top cell, or adds nothing and returns false.
   // The tests may be no more than most_section_tests allows.
@@ -40,6 +41,7 @@ class CellSections final : private SectionHelp {
 
  private:
   using Facets = uint32_t;
+  struct Room;
 
   void poll() override;
   bool recount(Word cuts, Word tests, uint64_t* flats) override;
@@ -64,9 +66,7 @@ class CellSections final : private SectionHelp {
   Facets used_ = 0, face_ = 0;  // by any vertex, and by all those of the face that is being counted
   std::vector<int> vertices_;   // of that face
   std::vector<uint64_t> flats_, inside_, faces_;  // by codimension: the first two in that face
-  // These are large, and so left uninitialised: a small count touches little of them.
-  std::unique_ptr<Section[]> sections_;
-  std::unique_ptr<SectionScratch> scratch_;
+  std::unique_ptr<Room> room_;
 
   std::unique_ptr<Walls> walls_;
   bool has_walls_ = false;

@@ -38,10 +38,11 @@ def real(name: str, value: object, *, allow_zero: bool = False) -> Real:
 
 
 def listed(name: str, values: object, *, allow_empty: bool = False) -> list[object]:
-    if isinstance(values, str | bytes | Mapping) or not np.iterable(values):
+    if type(values) is not list and (isinstance(values, str | bytes | Mapping) or not np.iterable(values)):
         raise InvalidInputError(f"{name} must be a list, not {quoted(values)}")
     entries = list(values)
-    assume(allow_empty or bool(entries), f"{name} must have at least one entry")
+    if not (entries or allow_empty):
+        raise InvalidInputError(f"{name} must have at least one entry")
     return entries
 
 

@@ -1,7 +1,6 @@
 """How set-up, wherever it is done, reaches the timeout and the progress bar of the call that it serves."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -9,13 +8,17 @@ _T = TypeVar("_T")
 _listener: ContextVar[Callable[[], object] | None] = ContextVar("listener", default=None)
 
 
-@contextmanager
-def polled_by(listener: Callable[[], object]) -> Iterator[None]:
-    token = _listener.set(listener)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
+class PolledBy:
+    """Inside ``with``, each `poll` calls the listener."""
+
+    def __init__(self, listener: Callable[[], object]) -> None:
+        self._listener = listener
+
+    def __enter__(self) -> None:
+        self._token = _listener.set(self._listener)
+
+    def __exit__(self, *exception: object) -> None:
+        _listener.reset(self._token)
 
 
 def poll() -> None:

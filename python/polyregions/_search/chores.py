@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._base.errors import TimeLimitError
-from .._base.polling import poll, polled_by
+from .._base.polling import PolledBy, poll
 from .monitor import Monitor
 from .options import Options
 from .progress import Bar
@@ -23,7 +23,7 @@ class Chores:
 
     @contextmanager
     def watched(self) -> Iterator["Chores"]:
-        with closing(self._bar), polled_by(self._listen), np.errstate(all="ignore"):
+        with closing(self._bar), PolledBy(self._listen), np.errstate(all="ignore"):
             yield self
 
     def count(self, total: int | None, done: Callable[[], int]) -> None:
@@ -41,7 +41,7 @@ class Chores:
         threads = min(self._monitor.options.thread_count, len(left))
 
         def work(listener: Callable[[], object]) -> None:
-            with polled_by(listener), np.errstate(all="ignore"):
+            with PolledBy(listener), np.errstate(all="ignore"):
                 while True:
                     poll()
                     try:

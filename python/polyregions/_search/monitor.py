@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Self
 
 from .._base.errors import RegionLimitError, TimeLimitError
-from .._base.polling import polled_by
+from .._base.polling import PolledBy
 from .options import Options
 from .progress import Bar, Forecast
 from .tree import Tree
@@ -54,7 +54,7 @@ class Monitor:
             self.check_set_up(regions)
 
         try:
-            with polled_by(listen):
+            with PolledBy(listen):
                 yield
         finally:
             bar.end_set_up()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from .._base.polling import polled_by
+from .._base.polling import PolledBy
 from .checkpoints import Checkpoint
 from .fingerprint import Fingerprint
 from .monitor import Monitor
@@ -32,7 +32,7 @@ class Tally:
                 checkpoint.save(Partial(self.done, 0, []))
             monitor.check_set_up()
 
-        with closing(bar), polled_by(listen), ExitStack() as stack:
+        with closing(bar), PolledBy(listen), ExitStack() as stack:
             if path is not None and self._fingerprint is not None:
                 opened = Checkpoint(path, self._fingerprint())
                 stack.enter_context(opened.held())
