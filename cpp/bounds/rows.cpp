@@ -19,6 +19,12 @@ double reducing_scale(double number) {
   return std::bit_cast<double>((2045 - exponent) << 52);
 }
 
+// The form's error and the rounding of the sum are each at most their share of `error` times the largest
+// entry of (point, 1).
+POLYREGIONS_INLINED ProvedSign sign_of_value(const FloatRow& row, double value, double reach) {
+  return std::abs(value) < kInfinity ? proved_sign(value, row.error * reach * kSlack) : ProvedSign::unknown;
+}
+
 }  // namespace
 
 POLYREGIONS_CLONED double norm_of(const double* entries, int width) { return quad::one_norm(entries, width); }
@@ -59,11 +65,20 @@ POLYREGIONS_CLONED double FloatRow::value_at(const double* point) const {
   return quad::dot(slopes.data(), point, int(slopes.size())) + constant;
 }
 
-// The form's error and the rounding of the sum are each at most their share of `error` times the largest
-// entry of (point, 1).
 ProvedSign FloatRow::sign_at(const double* point, double reach) const {
-  const double value = value_at(point), bound = error * reach * kSlack;
-  return std::abs(value) < kInfinity ? proved_sign(value, bound) : ProvedSign::unknown;
+  return sign_of_value(*this, value_at(point), reach);
+}
+
+POLYREGIONS_CLONED bool are_positive_at(std::span<const FloatRow* const> rows, const double* point,
+                                        double reach) {
+  if (rows.empty()) return true;
+  return quad::with_width(int(rows[0]->slopes.size()), [&](auto width) __attribute__((always_inline)) {
+    for (const FloatRow* row : rows) {
+      const double value = quad::dot(row->slopes.data(), point, width) + row->constant;
+      if (sign_of_value(*row, value, reach) != ProvedSign::positive) return false;
+    }
+    return true;
+  });
 }
 
 FloatBox::FloatBox(Bounds lower, Bounds upper) : dimension(int(lower.size())) {

@@ -63,6 +63,9 @@ struct FloatRow {
   ProvedSign sign_at(const double* point, double reach) const;
 };
 
+// Whether FloatRow::sign_at proves every row positive.
+bool are_positive_at(std::span<const FloatRow* const> rows, const double* point, double reach);
+
 // A box rounded both ways. Missing sides are infinite.
 struct FloatBox {
   using Bounds = std::span<const std::optional<Rational>>;

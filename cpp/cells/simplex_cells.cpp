@@ -168,10 +168,7 @@ SimplexCells::Verdict SimplexCells::solve(Cell& cell) {
   if (outcome != Outcome::feasible) return Verdict::unknown;
 
   const double reach = checker_.box().pull_inside(cell.witness.data());
-  const auto holds = [&](const FloatRow* row) {
-    return row->sign_at(cell.witness.data(), reach) == ProvedSign::positive;
-  };
-  if (features_.certified() && !std::ranges::all_of(rows_, holds)) return Verdict::unknown;
+  if (features_.certified() && !are_positive_at(rows_, cell.witness.data(), reach)) return Verdict::unknown;
   cell.reach = reach;
   cell.has_tableau = true;
   return Verdict::interior;

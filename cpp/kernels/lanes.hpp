@@ -2,7 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 #include "arithmetic/roundoff.hpp"
 
@@ -62,6 +65,22 @@ POLYREGIONS_INLINED double one_norm(const double* entries, int width) {
 
 POLYREGIONS_INLINED void add_multiple(double* sum, double factor, const double* term, int width) {
   for (int j = 0; j < width; j += kLanes) at(sum + j) += factor * at(term + j);
+}
+
+// Passes on a small width as a constant, so that the loops along a row are unrolled.
+POLYREGIONS_INLINED auto with_width(int width, const auto& work) {
+  if (width == 2 * kLanes) return work(std::integral_constant<int, 2 * kLanes>());
+  if (width == 3 * kLanes) return work(std::integral_constant<int, 3 * kLanes>());
+  return work(width);
+}
+
+// For a choice that cannot be predicted: it is made for 64 indices at a time, with no branch.
+POLYREGIONS_INLINED void for_each_chosen(int count, const auto& is_chosen, const auto& use) {
+  for (int first = 0; first < count; first += 64) {
+    uint64_t chosen = 0;
+    for (int k = 0; k < std::min(64, count - first); ++k) chosen |= uint64_t(is_chosen(first + k)) << k;
+    for (; chosen; chosen &= chosen - 1) use(first + std::countr_zero(chosen));
+  }
 }
 
 }  // namespace polyregions::quad

@@ -1,6 +1,5 @@
 #include "pruning/maps.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include "arithmetic/interrupt.hpp"
@@ -28,24 +27,18 @@ POLYREGIONS_CLONED void add_dense_image(const double* entries, int columns, int 
 
 POLYREGIONS_FUSED void add_dense_pullback(const double* entries, int columns, int width, Weights weights,
                                           const double* vector, const double* wanted, double* result) {
-  for (int first = 0; first < columns; first += 64) {
-    // A branch for each column would be mispredicted half the time.
-    uint64_t chosen = 0;
-    for (int k = 0; k < std::min(64, columns - first); ++k)
-      chosen |= uint64_t(!wanted || wanted[first + k] != 0) << k;
-    for (; chosen; chosen &= chosen - 1) {
-      const int column = first + std::countr_zero(chosen);
-      const double* own = entries + size_t(column) * width;
-      if (weights == Weights::as_given) {
-        result[column] += quad::dot(own, vector, width);
-        continue;
-      }
-      Lanes sum = {};
-      for (int j = 0; j < width; j += kLanes)
-        sum += at(vector + j) * (at(own + j) < 0 ? -at(own + j) : at(own + j));
-      result[column] += quad::total(sum);
+  const auto is_wanted = [&](int column) { return !wanted || wanted[column] != 0; };
+  quad::for_each_chosen(columns, is_wanted, [&](int column) __attribute__((always_inline)) {
+    const double* own = entries + size_t(column) * width;
+    if (weights == Weights::as_given) {
+      result[column] += quad::dot(own, vector, width);
+      return;
     }
-  }
+    Lanes sum = {};
+    for (int j = 0; j < width; j += kLanes)
+      sum += at(vector + j) * (at(own + j) < 0 ? -at(own + j) : at(own + j));
+    result[column] += quad::total(sum);
+  });
 }
 
 // The four places from `place` on, eight rows at a time. A new noise has a coefficient in just one vector, so

@@ -42,16 +42,19 @@ struct Violation {
 POLYREGIONS_CLONED Violation worst_violation(const Tableau& tableau, double tolerance) {
   Violation worst;
   double worst_square = 0;
-  for (int i = 0; i < tableau.rows(); ++i) {
+  const auto excess_of = [&](int i) {
     const Variable& variable = tableau.basic(i);
-    const double excess = std::max(variable.lower - variable.value, variable.value - variable.upper);
-    if (!(excess > tolerance)) continue;
+    return std::max(variable.lower - variable.value, variable.value - variable.upper);
+  };
+  const auto is_violated = [&](int i) { return excess_of(i) > tolerance; };
+  quad::for_each_chosen(tableau.rows(), is_violated, [&](int i) __attribute__((always_inline)) {
+    const double square = excess_of(i) * excess_of(i);
     const double squared_norm = 1 + quad::dot(tableau.row(i), tableau.row(i), tableau.width());
-    if (excess * excess * worst.squared_norm > worst_square * squared_norm) {
+    if (square * worst.squared_norm > worst_square * squared_norm) {
       worst = {i, squared_norm};
-      worst_square = excess * excess;
+      worst_square = square;
     }
-  }
+  });
   return worst;
 }
 

@@ -17,11 +17,15 @@ void Tableau::reset(int dimension, const double* lower, const double* upper, con
 POLYREGIONS_CLONED double Tableau::express(const double* form, int variables, double* slopes) const {
   for (int j = 0, count = columns(); j < count; ++j) slopes[j] = ids_[j] < variables ? form[ids_[j]] : 0;
   double value = quad::dot(slopes, values(), width_);
-  for (int i = 0; i < rows(); ++i) {
-    if (basics_[i].id >= variables) continue;
-    value += form[basics_[i].id] * basics_[i].value;
-    quad::add_multiple(slopes, form[basics_[i].id], row(i), width_);
-  }
+  const Variable* const basics = basics_.data();
+  const double* const first = row(0);
+  const auto is_read = [&](int i) { return basics[i].id < variables; };
+  quad::with_width(width_, [&](auto width) __attribute__((always_inline)) {
+    quad::for_each_chosen(rows(), is_read, [&](int i) __attribute__((always_inline)) {
+      value += form[basics[i].id] * basics[i].value;
+      quad::add_multiple(slopes, form[basics[i].id], first + size_t(i) * width, width);
+    });
+  });
   return value;
 }
 
@@ -44,12 +48,11 @@ void Tableau::set_nonbasic(int column, const Variable& variable) {
 
 void Tableau::write_point(double* point) const {
   const int dimension = columns();
-  for (int j = 0; j < dimension; ++j) {
-    if (ids_[j] < dimension) point[ids_[j]] = values()[j];
-  }
-  for (const Variable& variable : basics_) {
-    if (variable.id < dimension) point[variable.id] = variable.value;
-  }
+  quad::for_each_chosen(
+      dimension, [&](int j) { return ids_[j] < dimension; }, [&](int j) { point[ids_[j]] = values()[j]; });
+  quad::for_each_chosen(
+      rows(), [&](int i) { return basics_[i].id < dimension; },
+      [&](int i) { point[basics_[i].id] = basics_[i].value; });
 }
 
 bool Tableau::read_refutation(int culprit, Refutation& refutation) const {
@@ -61,12 +64,10 @@ bool Tableau::read_refutation(int culprit, Refutation& refutation) const {
   const double sign = stuck.value < stuck.lower ? -1 : 1;
   shares.clear();
   if (stuck.id >= dimension) shares.push_back({stuck.id - dimension, 1});
-  for (int j = 0; j < dimension; ++j) {
-    const int id = nonbasic(j).id;
-    if (id >= dimension && sign * row(culprit)[j] > 0) {
-      shares.push_back({id - dimension, sign * row(culprit)[j]});
-    }
-  }
+  const double* const slopes = row(culprit);
+  const auto holds_back = [&](int j) { return bool(int(ids_[j] >= dimension) & int(sign * slopes[j] > 0)); };
+  quad::for_each_chosen(dimension, holds_back,
+                        [&](int j) { shares.push_back({ids_[j] - dimension, sign * slopes[j]}); });
   if (shares.empty()) return false;
   std::swap(shares[0], *std::ranges::max_element(shares, {}, &Share::weight));
   const double heaviest = shares[0].weight;
@@ -97,20 +98,28 @@ POLYREGIONS_CLONED void Tableau::move_all(double* targets) {
 }
 
 POLYREGIONS_CLONED void Tableau::pivot(int row, int column, double value) {
-  const int width = width_, count = rows();
+  const int count = rows();
   double* const solved = array(kRows + row);
   const double inverse = 1 / solved[column], step = (value - basics_[row].value) * inverse;
-  for (int j = 0; j < width; j += kLanes) at(solved + j) *= -inverse;
-
   Variable* const basics = basics_.data();
-  double* other = costs();
-  for (int i = -1; i < count; ++i, other += width) {
-    const double slope = other[column];
-    if (i == row || slope == 0) continue;
-    quad::add_multiple(other, slope, solved, width);
-    other[column] = slope * inverse;
-    if (i >= 0) basics[i].value += slope * step;
-  }
+  quad::with_width(width_, [&](auto width) __attribute__((always_inline)) {
+    for (int j = 0; j < width; j += kLanes) at(solved + j) *= -inverse;
+    // Returns how the other row changed with the column.
+    const auto substitute = [&](double* other) __attribute__((always_inline)) {
+      const double slope = other[column];
+      if (slope != 0) {
+        quad::add_multiple(other, slope, solved, width);
+        other[column] = slope * inverse;
+      }
+      return slope;
+    };
+    double* other = costs();
+    substitute(other);
+    for (int i = 0; i < count; ++i) {
+      other += width;
+      if (i != row) basics[i].value += substitute(other) * step;
+    }
+  });
   solved[column] = inverse;
 
   Variable entering = nonbasic(column), leaving = basics[row];

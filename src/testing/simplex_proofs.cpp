@@ -32,7 +32,11 @@ std::pair<ProvedSign, std::vector<double>> sign_in_box(const Estimate& form, std
   if (!rows) return {ProvedSign::unknown, point};
   point.resize(quad::padded(int(size)));
   const double reach = FloatBox(lower, upper).pull_inside(point.data());
-  return {rows->front().sign_at(point.data(), reach), {point.begin(), point.begin() + size}};
+  const FloatRow* const row = &rows->front();
+  const ProvedSign sign = row->sign_at(point.data(), reach);
+  if (are_positive_at({&row, 1}, point.data(), reach) != (sign == ProvedSign::positive))
+    throw std::logic_error("the check of a witness disagrees with the sign");
+  return {sign, {point.begin(), point.begin() + size}};
 }
 
 bool proved_one_sided(const Estimate& form, const Bounds& lower, const Bounds& upper) {
